@@ -1,0 +1,26 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterAll } from "vitest";
+import { freePort } from "./net.ts";
+
+// No test may see the developer's settings, phones or adb server, or report anywhere.
+for (const name of Object.keys(process.env)) {
+  if (/^(PHONE_HARNESS_|PH_|ANDROID_|ADB_|STF_)/.test(name)) delete process.env[name];
+}
+const sandbox = mkdtempSync(join(tmpdir(), "ph-"));
+Object.assign(process.env, {
+  TMPDIR: sandbox,
+  PHONE_HARNESS_HOME: join(sandbox, "home"),
+  PH_AGENT_WORKSPACE: join(sandbox, "workspace"),
+  PHONE_HARNESS_PLATFORM: "android",
+  PHONE_HARNESS_ADB: join(sandbox, "no-adb"),
+  PHONE_HARNESS_NO_UPDATE_CHECK: "1",
+  ANDROID_ADB_SERVER_PORT: String(await freePort()),
+  ADB_LOCAL_TRANSPORT_MAX_PORT: "0",
+  DO_NOT_TRACK: "1",
+});
+fc.configureGlobal({ seed: 20270102 });
+
+afterAll(() => rmSync(sandbox, { recursive: true, force: true }));
