@@ -98,6 +98,8 @@ export interface PrivateOps {
   "screen.settle": Op<{ timeout: number }, UiNode[] | null>;
   /** The package that `apps.launch` would start for a name; starts nothing. */
   "apps.resolve": Op<{ name: string }, string>;
+  /** The packages that have a window on the screen: more than one in split screen or picture-in-picture. */
+  "apps.visible": Op<None, string[]>;
   /** The package that `url.open` would start, or null when the phone would ask; starts nothing. */
   "url.resolve": Op<{ url: string }, string | null>;
   /** Replaces the whole text of a field, which is focused already. */
@@ -125,6 +127,8 @@ export type PhoneKind = "android" | "iphone" | "cloud-android" | "cloud-iphone" 
 
 export interface PhoneInfo {
   id: string;
+  /** What the owner calls it. */
+  name?: string;
   kind: PhoneKind;
   model: string;
   /** `ready`, or why not: `unauthorized`, `offline`, `no-permissions`, `expired`, ... */
@@ -135,6 +139,8 @@ export interface PhoneInfo {
 }
 
 export interface FoundPhone extends PhoneInfo {
+  /** Where a rented phone appears in `adb devices` once attached, so that it is not taken for a second, personal one. */
+  adbAddress?: string;
   /** Called after approval, under the lease. Throws the next step for a phone that is not ready. */
   open(signal: AbortSignal): Promise<Phone>;
 }

@@ -1,5 +1,5 @@
-import { mkdirSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { HarnessError, hasCode, messageOf } from "../errors.ts";
 
@@ -12,6 +12,24 @@ export function readJson(path: string): unknown {
     if (hasCode(error, "ENOENT")) return undefined;
     throw new HarnessError(`Cannot read ${path}: ${messageOf(error)}. Mend the file or move it away.`);
   }
+}
+
+/** For records that can be passed over: one that is gone or damaged gives undefined. */
+export function readJsonOrNothing(path: string): unknown {
+  try {
+    return readJson(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The paths in a folder that may not exist yet, sorted. The default ending leaves out half-written files. */
+export function filesIn(folder: string, ending = ".json"): string[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names
+    .filter((name) => name.endsWith(ending) && !name.startsWith("."))
+    .sort()
+    .map((name) => join(folder, name));
 }
 
 /** Replaces the file atomically, readable by this user alone. */
