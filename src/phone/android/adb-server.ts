@@ -1,0 +1,195 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { AdbServerClient, type AdbSocket } from "@yume-chan/adb";
+import { HarnessError, hasCode, messageOf } from "../../errors.ts";
+import { visibleLine } from "../../visible-text.ts";
+import type { FoundPhone, PhoneSource } from "../phone.ts";
+import { defaultAdbAddress, isLoopback, parseAddress } from "./adb-address.ts";
+import { AndroidDevice } from "./device.ts";
+import { type ListedDevice, notReadyMessage, parseDeviceList } from "./device-list.ts";
+import { converse, exchange, type Link, LinkError, within } from "./link.ts";
+import { excerpt } from "./shell.ts";
+import { connectTcp } from "./tcp.ts";
+
+export interface AdbServerOptions {
+  /** `host:port` of a remote server. Without it, the user's own, which is started when needed. */
+  address?: string;
+  /** Whether the owner has turned the resident reader on for a phone. Asked at every use. */
+  residentReader: (phoneId: string) => boolean;
+}
+
+export class AdbMissing extends HarnessError {
+  constructor(program: string) {
+    super(
+      `Android needs adb, and "${visibleLine(program)}" was not found. Run \`phone-harness doctor android --fix\`.`,
+    );
+  }
+}
+
+const QUERY_SECONDS = 5;
+const CONNECT_SECONDS = 30;
+const POLL_MS = 25;
+
+/** The phones of one adb server. Every request has a connection of its own, so a restart of the server loses nothing. */
+export class AdbServer implements PhoneSource {
+  readonly #options: AdbServerOptions;
+  readonly #address: string;
+  readonly #devices = new Map<string, { id: string; device: AndroidDevice }>();
+  #starting?: Promise<void>;
+
+  constructor(options: AdbServerOptions) {
+    this.#options = options;
+    this.#address = options.address ?? defaultAdbAddress(process.env);
+  }
+
+  async list(): Promise<FoundPhone[]> {
+    return parseDeviceList(await this.#query("host:devices-l")).map((listed) => this.#found(listed));
+  }
+
+  /** As `adb connect`, sending the phone no command. `id` names a phone whose address is only borrowed. */
+  async connect(address: string, id = this.#idOf(address)): Promise<FoundPhone> {
+    parseAddress(address);
+    // adb answers "already connected" for an entry whose connection has died.
+    if ((await this.#listed(address))?.state === "offline") await this.#query(`host:disconnect:${address}`);
+    const answer = await this.#query(`host:connect:${address}`, CONNECT_SECONDS);
+    const deadline = performance.now() + QUERY_SECONDS * 1000;
+    for (;;) {
+      const listed = await this.#listed(address);
+      if (!listed)
+        throw new HarnessError(
+          `adb could not connect to ${address} (${excerpt(answer)}). Check the address and retry.`,
+        );
+      if (listed.state === "ready" || performance.now() > deadline) return this.#found(listed, id);
+      await sleep(POLL_MS);
+    }
+  }
+
+  /** As `adb disconnect`. A phone that is gone already is no error. */
+  async disconnect(address: string): Promise<void> {
+    await this.#forget(address);
+    if (await this.#listed(address)) await this.#query(`host:disconnect:${address}`);
+  }
+
+  /** Whatever a command prints, with no checks, for a service that must be spoken to before it lets Android answer. */
+  async shell(serial: string, command: string, signal: AbortSignal): Promise<string> {
+    return String(
+      await converse(this.#link(serial, serial), `shell:${command}`, { seconds: CONNECT_SECONDS, signal }, exchange),
+    );
+  }
+
+  /** The way to a listed phone, for looking after its resident reader. */
+  link(phoneId: string): Link {
+    return this.#link(this.#options.address ? phoneId.slice(0, phoneId.lastIndexOf("@")) : phoneId, phoneId);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#devices.keys()].map((serial) => this.#forget(serial)));
+  }
+
+  async #forget(serial: string): Promise<void> {
+    const known = this.#devices.get(serial);
+    this.#devices.delete(serial);
+    await known?.device.close();
+  }
+
+  async #listed(serial: string): Promise<ListedDevice | undefined> {
+    return parseDeviceList(await this.#query("host:devices-l")).find((listed) => listed.serial === serial);
+  }
+
+  #link(serial: string, id: string): Link {
+    return { id, open: (...request) => this.#openService(serial, ...request) };
+  }
+
+  #idOf(serial: string): string {
+    return this.#options.address ? `${serial}@${this.#address}` : serial;
+  }
+
+  #found({ serial, state, model }: ListedDevice, id = this.#idOf(serial)): FoundPhone {
+    const adbState = async () => (await this.#listed(serial))?.state ?? "no-device";
+    const open = async () => {
+      // An approval can take minutes, in which the owner may have put the phone right.
+      const now = state === "ready" ? state : await adbState();
+      if (now !== "ready") throw new HarnessError(notReadyMessage(id, now));
+      const known = this.#devices.get(serial);
+      if (known?.id === id) return known.device.open();
+      await this.#forget(serial);
+      const device = new AndroidDevice({
+        link: this.#link(serial, id),
+        readerWanted: () => this.#options.residentReader(id),
+        describe: () => this.#query("host:devices-l"),
+        adbState,
+      });
+      this.#devices.set(serial, { id, device });
+      return device.open();
+    };
+    return { id, kind: "android", model, state, open };
+  }
+
+  async #openService(serial: string, service: string, cut: AbortSignal, beforeSend: () => void): Promise<AdbSocket> {
+    const stream = await this.#client(cut)
+      .createConnection(`host:transport:${serial}`)
+      .catch((error) => {
+        const state = /^device (?:still )?(unauthorized|offline|authorizing|connecting)/.exec(messageOf(error))?.[1];
+        throw state ? new LinkError(notReadyMessage(this.#idOf(serial), state)) : error;
+      });
+    try {
+      beforeSend();
+      await stream.writeString(service);
+      await stream.readOkay();
+      return { service, ...stream.release() };
+    } catch (error) {
+      await stream.dispose();
+      throw error;
+    }
+  }
+
+  async #query(request: string, seconds = QUERY_SECONDS): Promise<string> {
+    const ask = () =>
+      within({ seconds }, async (cut) => {
+        const stream = await this.#client(cut).createConnection(request);
+        try {
+          return await stream.readString();
+        } finally {
+          await stream.dispose();
+        }
+      });
+    const ours = isLoopback(parseAddress(this.#address)) && !this.#options.address;
+    try {
+      return await ask();
+    } catch (error) {
+      if (!ours || !hasCode(error, "ECONNREFUSED")) throw this.#unreachable(error);
+    }
+    this.#starting ??= startServer().finally(() => {
+      this.#starting = undefined;
+    });
+    await this.#starting;
+    return ask().catch((error) => Promise.reject(this.#unreachable(error)));
+  }
+
+  #client(cut: AbortSignal): AdbServerClient {
+    const noTunnels = () => Promise.reject(new Error("Reverse tunnels are not used"));
+    return new AdbServerClient({
+      connect: () => connectTcp(parseAddress(this.#address), cut),
+      addReverseTunnel: noTunnels,
+      removeReverseTunnel: noTunnels,
+      clearReverseTunnels: noTunnels,
+    });
+  }
+
+  #unreachable(cause: unknown): HarnessError {
+    return new HarnessError(
+      `The adb server at ${this.#address} does not answer (${excerpt(messageOf(cause))}). ` +
+        "Check that it is running and can be reached from here, then retry.",
+    );
+  }
+}
+
+async function startServer(): Promise<void> {
+  const program = process.env.PHONE_HARNESS_ADB || "adb";
+  const { execa } = await import("execa");
+  const result = await execa(program, ["start-server"], { stdin: "ignore", timeout: 20_000, reject: false });
+  if (result.code === "ENOENT") throw new AdbMissing(program);
+  if (result.failed) {
+    const reason = excerpt(result.stderr || result.shortMessage || "");
+    throw new HarnessError(`adb could not start its server (${reason}). Run \`phone-harness doctor android\`.`);
+  }
+}

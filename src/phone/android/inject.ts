@@ -1,0 +1,73 @@
+import { HarnessError, messageOf } from "../../errors.ts";
+import type { Call } from "./call.ts";
+import { SYSTEM_UI } from "./display.ts";
+import { LinkError } from "./link.ts";
+import type { ReaderInput } from "./resident/reader.ts";
+import { excerpt, shell } from "./shell.ts";
+import { UNLOCKED } from "./window-state.ts";
+
+/** One input, in the form of each route. */
+export interface Input {
+  stock: string;
+  resident?: ReaderInput;
+  /** How long the phone takes to perform it. */
+  seconds?: number;
+  /** How soon its effect shows, if sooner than a tap's. */
+  reactionMs?: number;
+}
+
+const INPUT_SECONDS = 30;
+const PASSED = "guard-passed";
+
+/** Sends an input once, and never to a lock screen. The stock route is taken only if the reader surely did nothing. */
+export async function inject(call: Call, { stock, resident, seconds, reactionMs }: Input): Promise<void> {
+  if (resident && (await injectResident(call, resident, reactionMs))) return;
+  await call.screen.noteBaseline(call.signal);
+  const { output, exitCode } = await call.screen.acting(() => runUnlocked(call, stock, seconds), reactionMs);
+  if (exitCode === 0 && !/Exception|^Error/m.test(output)) return;
+  const advice = output.includes("INJECT_EVENTS")
+    ? 'Turn on "USB debugging (Security settings)" in its developer options.'
+    : "Part of it may have arrived: look at the screen before repeating it.";
+  throw new HarnessError(`The phone refused the input (${excerpt(output)}). ${advice}`);
+}
+
+/** False if the reader is off, or did not act. */
+export async function injectResident(call: Call, input: ReaderInput, reactionMs?: number): Promise<boolean> {
+  const { display, reader, screen, signal } = call;
+  if (!reader.usable) return false;
+  await Promise.all([display.ready(signal), reader.start()]);
+  await screen.noteBaseline(signal);
+  const focus = await reader.read("focus");
+  if (!focus) return false;
+  if ((focus.headers.focusedPackage ?? SYSTEM_UI) === SYSTEM_UI) await display.ready(signal, { fresh: true });
+  return screen.acting(() => reader.inject(input, signal).catch((error) => unknownOutcome(error, signal)), reactionMs);
+}
+
+/** Runs a command that acts on the screen, with the lock check in the same round trip. */
+export async function runUnlocked(
+  call: Call,
+  command: string,
+  seconds = 0,
+): Promise<{ output: string; exitCode: number }> {
+  const { display, link, signal } = call;
+  const run = (line: string) =>
+    shell(link, line, { signal, finish: true, seconds: INPUT_SECONDS + seconds }).catch((error) =>
+      error instanceof LinkError && error.sent ? unknownOutcome(error, signal) : Promise.reject(error),
+    );
+  if (!(await display.ready(signal)).guardable) {
+    await display.ready(signal, { fresh: true });
+    return run(command);
+  }
+  const { output, exitCode } = await run(`${UNLOCKED} && echo ${PASSED} && ${command}`);
+  if (output.includes(PASSED)) return { output: output.replace(PASSED, ""), exitCode };
+  await display.ready(signal, { fresh: true });
+  throw new HarnessError("The phone could not confirm that it is unlocked, so nothing was sent. Retry.");
+}
+
+function unknownOutcome(error: unknown, signal: AbortSignal): never {
+  if (signal.aborted && error === signal.reason) throw error;
+  throw new HarnessError(
+    `${messageOf(error)} It is unknown whether the input arrived, and it was not sent again: ` +
+      "look at the screen before repeating it.",
+  );
+}

@@ -1,0 +1,102 @@
+import type { AdbSocket } from "@yume-chan/adb";
+import { HarnessError, messageOf } from "../../errors.ts";
+import { visibleLine } from "../../visible-text.ts";
+
+/** The way to one phone's adbd. */
+export interface Link {
+  readonly id: string;
+  /** Opens an adb service. Calls `beforeSend` at the last moment at which the phone knows nothing of it. */
+  open(service: string, cut: AbortSignal, beforeSend: () => void): Promise<AdbSocket>;
+}
+
+export interface Limits {
+  seconds: number;
+  signal?: AbortSignal;
+  /** For inputs: `signal` can hold the request back, but one that has left is seen through. */
+  finish?: boolean;
+}
+
+/** The phone, or the adb server in front of it, went away or stopped answering. */
+export class LinkError extends HarnessError {
+  /** Whether the request may have reached the phone. */
+  sent = false;
+}
+
+/** Opens a service, hands it to `talk` and closes it, all within the limits. */
+export async function converse<Result>(
+  link: Link,
+  service: string,
+  { seconds, signal, finish }: Limits,
+  talk: (socket: AdbSocket) => Promise<Result>,
+): Promise<Result> {
+  signal?.throwIfAborted();
+  let sent = false;
+  try {
+    return await within({ seconds, signal: finish ? undefined : signal }, async (cut) => {
+      const socket = await link.open(service, cut, () => {
+        signal?.throwIfAborted();
+        cut.throwIfAborted();
+        sent = true;
+      });
+      const close = async () => await socket.close();
+      // A connection that has died cannot be closed any further.
+      const hangUp = () => void close().catch(() => {});
+      cut.addEventListener("abort", hangUp);
+      try {
+        cut.throwIfAborted();
+        return await talk(socket);
+      } finally {
+        hangUp();
+      }
+    });
+  } catch (error) {
+    if (signal?.aborted && error === signal.reason) throw error;
+    throw Object.assign(error instanceof LinkError ? error : lostContact(link, error), { sent });
+  }
+}
+
+/** Runs `work`, but gives up on it, and tells it so through `cut`, once the limits are passed. */
+export async function within<Result>(
+  { seconds, signal }: Limits,
+  work: (cut: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const cut = new AbortController();
+  const abort = () => cut.abort(signal?.reason);
+  const expire = () => cut.abort(new HarnessError(`no answer within ${seconds} s`, "TimeoutError"));
+  const timer = Number.isFinite(seconds) ? setTimeout(expire, Math.min(seconds * 1000, 2 ** 31 - 1)) : undefined;
+  signal?.addEventListener("abort", abort);
+  try {
+    return await new Promise((resolve, reject) => {
+      cut.signal.addEventListener("abort", () => reject(cut.signal.reason));
+      work(cut.signal).then(resolve, reject);
+    });
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+  }
+}
+
+/** Sends `request`, if there is one, and reads until the other side closes. */
+export async function exchange(socket: AdbSocket, request?: Uint8Array): Promise<Buffer> {
+  // When the write fails, the reply, or the lack of one, says why.
+  if (request)
+    socket.writable
+      .getWriter()
+      .write(request)
+      .catch(() => {});
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of socket.readable) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}
+
+export function isTimeout(error: unknown): boolean {
+  return error instanceof HarnessError && error.pythonType === "TimeoutError";
+}
+
+function lostContact(link: Link, cause: unknown): LinkError {
+  return new LinkError(
+    `Lost contact with ${visibleLine(link.id)} (${visibleLine(messageOf(cause))}). ` +
+      "Check its cable or network, and that `phone-harness phones` lists it as ready.",
+    isTimeout(cause) ? "TimeoutError" : "RuntimeError",
+  );
+}

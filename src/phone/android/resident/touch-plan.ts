@@ -1,0 +1,21 @@
+import type { Point } from "../../phone.ts";
+import type { ReaderInput } from "./reader.ts";
+
+const FRAME_MS = 16;
+
+/** One finger that moves in a line and may then rest. The reader interpolates nothing, so there is a sample a frame. */
+export function touchPlan(from: Point, to: Point, moveMs: number, holdMs = 0): ReaderInput {
+  const durationMs = moveMs + holdMs;
+  const samples = Array.from({ length: Math.ceil(durationMs / FRAME_MS) + 1 }, (_, frame) => {
+    const offsetMs = Math.min(frame * FRAME_MS, durationMs);
+    const along = (start: number, end: number) => Math.round(start + (end - start) * Math.min(1, offsetMs / moveMs));
+    return { offsetMs, x: along(from.x, to.x), y: along(from.y, to.y) };
+  });
+  const payload = {
+    protocol: "android-touch-plan-v1",
+    kind: "swipe",
+    durationMs,
+    pointers: [{ pointerId: 0, samples }],
+  };
+  return { verb: "gesture", payload, seconds: durationMs / 1000 };
+}

@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { HarnessError } from "../../errors.ts";
+import type { UiNode } from "../phone.ts";
+import { identical, looksUnfinished, reallyChanged, unmoved } from "./screen-change.ts";
+
+/** An input whose effect no read has shown yet. */
+export interface Awaited {
+  /** From then on, a screen that has not changed is taken to be the outcome. */
+  until: number;
+  /** The screen before it, if that was known and at rest. */
+  before?: UiNode[];
+  /** The app that it brings to the front. */
+  app?: string;
+}
+
+export interface Watch {
+  read(): Promise<UiNode[]>;
+  awaited?: Awaited;
+  /** The last screen seen at rest, if there has been no input since. */
+  resting?: UiNode[];
+}
+
+interface Sample {
+  nodes: UiNode[];
+  previous: UiNode[];
+  /** Whether it shows the screen after the last input. */
+  current: boolean;
+  /** How long the screen has been the same: exactly, and apart from ticking labels. */
+  stillMs: number;
+  steadyMs: number;
+  elapsedMs: number;
+}
+
+/** Five frames: an animation moves something in that time. */
+const QUIET_MS = 80;
+const POLL_MS = 15;
+const TICKING_MS = 500;
+const LOADING_MS = 2000;
+const MOVING_MS = 4000;
+
+/** The screen once it has answered the last input and come to rest, or null if it has not in time. */
+export async function awaitRest(watch: Watch, timeoutMs: number): Promise<UiNode[] | null> {
+  let reads = 0;
+  const last = await sampleUntil(watch, (sample) => atRest(sample) || (++reads > 1 && sample.elapsedMs >= timeoutMs));
+  return last.current && last.stillMs >= QUIET_MS ? last.nodes : null;
+}
+
+/** As `awaitRest`, but a screen that never rests is read too, without the parts that a tap could miss. */
+export async function awaitReadable(watch: Watch): Promise<UiNode[]> {
+  const steady = (sample: Sample) => finished(sample) && sample.steadyMs >= TICKING_MS;
+  const overdue = (sample: Sample) => sample.current && sample.elapsedMs >= MOVING_MS && sample.previous.length > 0;
+  const last = await sampleUntil(watch, (sample) => atRest(sample) || steady(sample) || overdue(sample));
+  if (atRest(last) || steady(last)) return last.nodes;
+
+  const staying = unmoved(last.previous, last.nodes);
+  if (staying.length >= last.nodes.length * 0.75) return staying;
+  throw new HarnessError("The screen would not settle: its elements keep moving. Wait and retry, or use screenshot().");
+}
+
+const finished = ({ current, nodes, elapsedMs }: Sample) =>
+  current && (elapsedMs >= LOADING_MS || !looksUnfinished(nodes));
+const atRest = (sample: Sample) => finished(sample) && sample.stillMs >= QUIET_MS;
+
+async function sampleUntil({ read, awaited, resting }: Watch, done: (sample: Sample) => boolean): Promise<Sample> {
+  const start = performance.now();
+  let previous = resting ?? [];
+  let current = !awaited;
+  let stillSince = resting ? Number.NEGATIVE_INFINITY : start;
+  let steadySince = stillSince;
+  for (;;) {
+    // The phone looked at some time between these two, so spans run from one read's end to another's start.
+    const asked = performance.now();
+    const nodes = await read();
+    const answered = performance.now();
+    if (!identical(previous, nodes)) stillSince = answered;
+    if (reallyChanged(previous, nodes)) steadySince = answered;
+    current ||= awaited !== undefined && (asked >= awaited.until || shows(awaited, nodes));
+
+    const [stillMs, steadyMs, elapsedMs] = [asked - stillSince, asked - steadySince, asked - start];
+    const sample = { nodes, previous, current, stillMs, steadyMs, elapsedMs };
+    if (done(sample)) return sample;
+    previous = nodes;
+    await sleep(Math.max(POLL_MS, current ? Math.ceil(stillSince + QUIET_MS - answered) + 1 : 0));
+  }
+}
+
+function shows({ app, before }: Awaited, nodes: UiNode[]): boolean {
+  return app ? nodes[0]?.package === app : before !== undefined && reallyChanged(before, nodes);
+}

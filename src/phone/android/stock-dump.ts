@@ -1,0 +1,40 @@
+import { HarnessError } from "../../errors.ts";
+import { extractHierarchy } from "./hierarchy.ts";
+import type { Link } from "./link.ts";
+import { STOP_READER } from "./resident/apk.ts";
+import { excerpt, shell } from "./shell.ts";
+
+export class NeverIdle extends HarnessError {
+  constructor() {
+    super(
+      "The screen would not settle, so its elements cannot be read: something on it keeps changing, such as a video " +
+        "or a timer. Pause it, or use screenshot() or ocr_pixels(). The resident reader can read such screens.",
+    );
+  }
+}
+
+const ATTEMPTS = 3;
+const DUMP_SECONDS = 45;
+const KILLED = 137;
+
+/**
+ * The XML of `uiautomator dump`, which first waits for a second in which nothing changes. It goes to the stream and
+ * never to a file, where an older dump would outlive a failed one. The command exits with 0 when it fails.
+ */
+export async function stockDump(link: Link, signal: AbortSignal): Promise<string> {
+  for (let attempt = 1; ; attempt++) {
+    const { output, exitCode } = await shell(link, "uiautomator dump /dev/tty", { signal, seconds: DUMP_SECONDS });
+    const xml = extractHierarchy(output);
+    if (xml?.includes("<node")) return xml;
+
+    if (output.includes("idle state")) throw new NeverIdle();
+
+    // Android admits one automation client at a time, and a reader left behind by a killed process is one.
+    const displaced = exitCode === KILLED || /Killed|already registered/.test(output);
+    if (attempt === ATTEMPTS) {
+      const advice = displaced ? "Stop the other automation tool on the phone" : "Retry, or use screenshot()";
+      throw new HarnessError(`The phone gave no elements for this screen (${excerpt(output)}). ${advice}.`);
+    }
+    if (displaced) await shell(link, STOP_READER, { signal });
+  }
+}
