@@ -40,11 +40,10 @@ export class Screen {
   }
 
   async settle(timeout: number, signal: AbortSignal): Promise<UiNode[] | null> {
-    let nodes = await this.#watch(signal, (watch) => awaitRest(watch, timeout * 1000));
+    const watched = await this.#watch(signal, (watch) => awaitRest(watch, timeout * 1000));
     // A stock dump does its own waiting, and cannot be hurried.
-    if (nodes === undefined) {
-      nodes = await this.#dump(signal).catch((error) => (error instanceof NeverIdle ? null : Promise.reject(error)));
-    }
+    const restless = (error: unknown) => (error instanceof NeverIdle ? null : Promise.reject(error));
+    const nodes = watched === undefined ? await this.#dump(signal).catch(restless) : watched;
     return nodes && this.#saw(nodes);
   }
 
