@@ -178,6 +178,13 @@ export const OP_TABLE = [
   op("raw", command, true),
 ] as const;
 
+/** What the Python side asks for on its own account: `phone.name`, and the steps of the loops that take callbacks. */
+export const INNER_CALLS = [
+  helper("phone_name", [], ""),
+  helper("scroll_start", [], ""),
+  helper("scroll_on", [down, amount, settle, at, required("patience", "seconds")], ""),
+] as const;
+
 /** Every helper, in the order of the reference. */
 export const HELPERS: readonly HelperSpec[] = HELPER_TABLE;
 

@@ -1,0 +1,36 @@
+import type { OpArgs, OpName, Point } from "../../phone/phone.ts";
+
+export type Request = { [Name in OpName]: { op: Name; args: OpArgs<Name> } }[OpName];
+
+const QUERY = /^(tree|screen\..+|focus\..+|apps\.(current|list|visible|resolve)|url\.resolve|session\.detail)$/;
+const SILENT_KEY =
+  /^(enter|return|tab|delete|backspace|esc|escape|home|back|recents|menu|up|down|left|right|power|volume(up|down)|search)$/i;
+
+/** Whether a read from before this op is still good after it. A new op is taken to change the screen. */
+export function leavesScreenAlone(op: OpName): boolean {
+  return QUERY.test(op);
+}
+
+/** Whether what the op does depends on what is on the screen. */
+export function isAimed(request: Request): boolean {
+  return request.op.startsWith("input.") && request.op !== "input.scroll" && !pressesKey(request, "home");
+}
+
+export function pressesKey(request: Request, key: string): boolean {
+  return request.op === "input.keys" && request.args.combo.trim().toLowerCase() === key;
+}
+
+export function pointsOf({ op, args }: Request): Point[] {
+  if (op === "input.tap" || op === "input.press" || op === "input.scroll") return [args];
+  if (op !== "input.drag") return [];
+  return [
+    { x: args.x1, y: args.y1 },
+    { x: args.x2, y: args.y2 },
+  ];
+}
+
+/** What the op could put into a field. */
+export function typedBy({ op, args }: Request): string | undefined {
+  if (op === "input.text" || op === "input.replace") return args.s;
+  return op === "input.keys" && !SILENT_KEY.test(args.combo.trim()) ? args.combo : undefined;
+}

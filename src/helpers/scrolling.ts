@@ -1,0 +1,134 @@
+import { HarnessError } from "../errors.ts";
+import type { Box, Point } from "../phone/phone.ts";
+import type { ArgumentsOf } from "./arguments.ts";
+import { type Area, contains, type Direction, extent, largest } from "./geometry.ts";
+import { screenArea, scrollBy } from "./gestures.ts";
+import type { GuardedPhone } from "./guard/guarded-phone.ts";
+import { bestMatches, quoted, sightOf } from "./matching.ts";
+import { boxLabels, readView, type View } from "./reading.ts";
+import { now, poll } from "./waiting.ts";
+
+const MIN_CONFIDENCE = 0.4;
+const STEPS = 10;
+const SEARCH = { amount: 0.6, settle: 2.5 };
+/** How much longer a list that shows a progress indicator is given to grow. */
+const LOADING_FACTOR = 4;
+const FIRST_RETRY = 0.15;
+
+export interface Stride {
+  direction: Direction;
+  amount: number;
+  /** The longest wait for the screen to come to rest. */
+  settle: number;
+  at: Point | null;
+}
+
+/** A walk through scrolling content, one screenful at a time. */
+export class ScrollWalk {
+  private movedAt = now();
+
+  private constructor(
+    private readonly phone: GuardedPhone,
+    private readonly screen: Area,
+    private view: View,
+  ) {}
+
+  static async start(phone: GuardedPhone): Promise<ScrollWalk> {
+    // The read comes first, while the one before it may still serve.
+    const view = await readView(phone, MIN_CONFIDENCE);
+    return new ScrollWalk(phone, await screenArea(phone), view);
+  }
+
+  /** The content in view: not the status and navigation bars, but all of a list that reaches under them. */
+  get boxes(): Box[] {
+    const lists = this.view.nodes.filter((node) => node.scrollable);
+    return this.view.boxes.filter((box) => {
+      const height = 0.5 + (box.y - this.screen.y) / this.screen.h;
+      return (height > 0.06 && height < 0.92) || lists.some((list) => contains(list, box));
+    });
+  }
+
+  /**
+   * Scrolls until the content moves; false at its end. A lazy list looks just like a finished one until more arrives,
+   * so the end is a scroll that moves nothing `patience` seconds after the last one that did.
+   */
+  async advance(stride: Stride, patience: number): Promise<boolean> {
+    const before = signature(this.boxes);
+    for (let pause = FIRST_RETRY; ; pause *= 2) {
+      const scrolledAt = await this.step(stride);
+      if (signature(this.boxes) !== before) {
+        this.movedAt = scrolledAt;
+        return true;
+      }
+      const loading = this.view.nodes.some((node) => node.class.endsWith("ProgressBar"));
+      const deadline = this.movedAt + patience * (loading ? LOADING_FACTOR : 1);
+      if (scrolledAt >= deadline) return false;
+      await this.phone.sleep(Math.max(0, Math.min(pause, deadline - now())));
+    }
+  }
+
+  /** Scrolls once and reads the screen at rest. Returns the time at which the finger lifted. */
+  async step({ direction, amount, settle, at }: Stride): Promise<number> {
+    const size = extent(this.screen, direction);
+    const lists = this.view.nodes.filter((node) => node.scrollable && extent(node, direction) >= size / 5);
+    const list = largest(at ? lists.filter((node) => contains(node, at)) : lists);
+    // A stride longer than the list would skip rows, and start outside it.
+    const distance = Math.min(amount * size, list ? 0.8 * extent(list, direction) : size);
+    await scrollBy(this.phone, at ?? list ?? this.screen, direction, distance, STEPS);
+    const scrolledAt = now();
+    await this.readAtRest(settle);
+    return scrolledAt;
+  }
+
+  private async readAtRest(timeout: number): Promise<void> {
+    let last: string | undefined;
+    await poll(this.phone, { timeout, interval: 0.25 }, async () => {
+      this.view = await readView(this.phone, MIN_CONFIDENCE);
+      const previous = last;
+      last = signature(this.boxes);
+      // A driver that can settle gives its tree at rest.
+      return this.phone.offers("screen.settle") || last === previous;
+    });
+  }
+}
+
+export async function scrollScreen(phone: GuardedPhone, stride: Stride): Promise<unknown> {
+  const walk = await ScrollWalk.start(phone);
+  const before = textsOf(walk.boxes);
+  await walk.step(stride);
+  return { before, after: textsOf(walk.boxes), boxes: walk.boxes };
+}
+
+export async function scrollTo(phone: GuardedPhone, args: ArgumentsOf<"scroll_to">): Promise<Box> {
+  const { text, exact, at } = args;
+  const directions: Direction[] = args.direction ? [args.direction] : ["down", "up"];
+  const walk = await ScrollWalk.start(phone);
+  const seen = new Set<string>();
+  const find = (): Box | undefined => {
+    for (const label of textsOf(walk.boxes)) seen.add(label);
+    return bestMatches(walk.boxes, boxLabels, text, exact)[0];
+  };
+
+  let found = find();
+  const reach: string[] = [];
+  for (const direction of directions) {
+    let scrolls = 0;
+    while (!found && scrolls < args.max_scrolls && (await walk.advance({ ...SEARCH, direction, at }, SEARCH.settle))) {
+      scrolls += 1;
+      found = find();
+    }
+    reach.push(`${direction} ${scrolls < args.max_scrolls ? "to the end" : `${scrolls} times (max_scrolls)`}`);
+  }
+  if (found) return found;
+  const sight = sightOf(textsOf(walk.boxes), text, [...seen]);
+  throw new HarnessError(`scroll_to(${quoted(text)}) scrolled ${reach.join(" and ")} without finding it. ${sight}`);
+}
+
+function textsOf(boxes: Box[]): string[] {
+  return boxes.map((box) => box.text.trim()).filter(Boolean);
+}
+
+/** Rows that all read the same still move. Positions read from pixels jitter, so only the tree's count. */
+function signature(boxes: Box[]): string {
+  return JSON.stringify(boxes.map(({ text, source, x, y }) => (source === "tree" ? [text, x, y] : text.trim())));
+}

@@ -1,0 +1,108 @@
+import { HarnessError } from "../errors.ts";
+import type { OpArgs, UiNode } from "../phone/phone.ts";
+import type { ArgumentsOf } from "./arguments.ts";
+import { idName, tapPoint } from "./elements.ts";
+import type { GuardedPhone } from "./guard/guarded-phone.ts";
+import { movesFocus, refusePasswordField, refusePasswordTyping } from "./guard/passwords.ts";
+import { bestMatches, quoted, sightOf } from "./matching.ts";
+import { elementByRef, type Item, isRef, lineOf, type Outline, outlineOf, outlineText } from "./outline.ts";
+import { labelOf } from "./reading.ts";
+
+const FIRST_LINE = /^[^\t\r\n]*[\t\r\n]+/;
+const ALWAYS_TYPEABLE = /^[ -~\t\r\n]*$/;
+
+/** Enter can lead to a page that asks for a password, so the text after it is sent, and checked, on its own. */
+export async function typeText(phone: GuardedPhone, args: OpArgs<"input.text">): Promise<void> {
+  const line = FIRST_LINE.exec(args.s)?.[0] ?? args.s;
+  const rest = args.s.slice(line.length);
+  // Text that the phone might refuse goes whole, so that it is refused before any of it is typed.
+  if (rest === "" || !phone.guardsPasswords || !ALWAYS_TYPEABLE.test(rest)) return phone.send("input.text", args);
+  refusePasswordTyping(await phone.send("tree", {}), args.s);
+  await phone.send("input.text", { ...args, s: line });
+
+  const nodes = await phone.send("tree", {});
+  if (nodes.some((node) => node.password && node.focused)) {
+    throw new HarnessError(
+      "Only the first part was typed: it led to a password field. Ask the user.",
+      "PermissionError",
+    );
+  }
+  const takesLines = nodes.some((node) => node.focused && node.editable && node.text.includes("\n"));
+  if (takesLines && !rest.includes("\t")) return phone.send("input.text", { ...args, s: rest });
+  return typeText(phone, { ...args, s: rest });
+}
+
+export async function fill(phone: GuardedPhone, { label, text }: ArgumentsOf<"fill">): Promise<UiNode> {
+  if (!phone.offers("input.replace")) throw phone.unsupported("fill", "Tap the field, then use type_text().");
+  const field = await phone.readThenAct(async () => {
+    const nodes = await phone.send("tree", {});
+    const outline = outlineOf(nodes);
+    const item = findField(outline, label, nodes);
+    if (item.node.password && phone.guardsPasswords) refusePasswordField();
+    if (!item.node.enabled) throw new HarnessError(`fill(${quoted(label)}) found that field disabled.`);
+    const focused = item.node.focused ? item.node : await focus(phone, item, outline, label);
+    await phone.send("input.replace", { field: focused, s: text });
+    return focused;
+  });
+  return readBack(phone, field, label, text);
+}
+
+function findField(outline: Outline, label: string, nodes: UiNode[]): Item {
+  const fields = outline.elements.filter((item) => item.node.editable);
+  const names = ({ node, labels }: Item): string[] => [...labels, node.hint, node.desc, idName(node)];
+  // Older phones report an empty field's hint as its text.
+  const shown = ({ node }: Item): string[] => [node.password ? "" : node.text];
+  const [field, ...others] =
+    [
+      fields.filter((item) => item.ref === label),
+      bestMatches(fields, names, label, true),
+      bestMatches(fields, shown, label, true),
+      bestMatches(fields, names, label, false),
+      bestMatches(fields, shown, label, false),
+    ].find((found) => found.length > 0) ?? [];
+  if (field && others.length === 0) return field;
+
+  const tried = `fill(${quoted(label)})`;
+  if (field) {
+    const choices = [field, ...others].map(lineOf).join("\n");
+    throw new HarnessError(`${tried} fits several fields and typed nothing. Give one's reference:\n${choices}`);
+  }
+  if (isRef(label)) throw new HarnessError(`${tried}: ${lineOf(elementByRef(outline, label))} is not a field.`);
+  const choices = fields.length > 0 ? ` Fields:\n${fields.map(lineOf).join("\n")}` : "";
+  throw new HarnessError(`${tried} found no such field. ${sightOf(nodes.map(labelOf), label)}${choices}`);
+}
+
+/** A tap can miss, on a keyboard that covers the field for one, and replacing would then erase another field. */
+async function focus(phone: GuardedPhone, item: Item, outline: Outline, label: string): Promise<UiNode> {
+  const previous = outline.elements.find(({ node }) => node.editable && node.focused)?.node;
+  await phone.send("input.tap", tapPoint(item, outline.elements));
+  const nodes = await phone.send("tree", {});
+  const focused = alike(nodes, item.node).find((node) => node.focused);
+  const unmoved = focused?.x === previous?.x && focused?.y === previous?.y && focused?.text === previous?.text;
+  if (focused && !unmoved) return focused;
+  throw failure(label, "tapped the field, but it did not take the focus, so nothing was typed", nodes);
+}
+
+async function readBack(phone: GuardedPhone, before: UiNode, label: string, text: string): Promise<UiNode> {
+  const nodes = await phone.send("tree", {});
+  const gap = (node: UiNode): number => Math.hypot(node.x - before.x, node.y - before.y);
+  const candidates = alike(nodes, before).sort((a, b) => gap(a) - gap(b));
+  // A field for a code passes the focus on once it is full.
+  const field = [candidates.find((node) => node.focused), candidates[0]].find((node) => node && holds(node, text));
+  if (field) return field;
+  const why = movesFocus(text) ? "; a field of one line takes a line break as Enter" : "";
+  throw failure(label, `typed the text, but the field does not hold exactly that${why}`, nodes);
+}
+
+function holds(field: UiNode, text: string): boolean {
+  if (text === "") return field.text === "" || field.text === field.hint;
+  return field.password ? field.text === "" || field.text.length === text.length : field.text === text;
+}
+
+function alike(nodes: UiNode[], field: UiNode): UiNode[] {
+  return nodes.filter((node) => node.editable && node.id === field.id && node.password === field.password);
+}
+
+function failure(label: string, what: string, nodes: UiNode[]): HarnessError {
+  return new HarnessError(`fill(${quoted(label)}) ${what}. The screen now:\n${outlineText(outlineOf(nodes))}`);
+}
