@@ -3,20 +3,20 @@ import type { OpArgs, UiNode } from "../phone/phone.ts";
 import type { ArgumentsOf } from "./arguments.ts";
 import { idName, tapPoint } from "./elements.ts";
 import type { GuardedPhone } from "./guard/guarded-phone.ts";
-import { movesFocus, refusePasswordField, refusePasswordTyping } from "./guard/passwords.ts";
+import { refusePasswordField, refusePasswordTyping } from "./guard/passwords.ts";
 import { bestMatches, quoted, sightOf } from "./matching.ts";
 import { elementByRef, type Item, isRef, lineOf, type Outline, outlineOf, outlineText } from "./outline.ts";
 import { labelOf } from "./reading.ts";
 
 const FIRST_LINE = /^[^\t\r\n]*[\t\r\n]+/;
-const ALWAYS_TYPEABLE = /^[ -~\t\r\n]*$/;
+const ALWAYS_TYPEABLE = /^(?:[ -~\b]|\r?\n){1,10000}$/;
 
 /** Enter can lead to a page that asks for a password, so the text after it is sent, and checked, on its own. */
 export async function typeText(phone: GuardedPhone, args: OpArgs<"input.text">): Promise<void> {
   const line = FIRST_LINE.exec(args.s)?.[0] ?? args.s;
   const rest = args.s.slice(line.length);
   // Text that the phone might refuse goes whole, so that it is refused before any of it is typed.
-  if (rest === "" || !phone.guardsPasswords || !ALWAYS_TYPEABLE.test(rest)) return phone.send("input.text", args);
+  if (!phone.guardsPasswords || !ALWAYS_TYPEABLE.test(rest)) return phone.send("input.text", args);
   refusePasswordTyping(await phone.send("tree", {}), args.s);
   await phone.send("input.text", { ...args, s: line });
 
@@ -28,7 +28,7 @@ export async function typeText(phone: GuardedPhone, args: OpArgs<"input.text">):
     );
   }
   const takesLines = nodes.some((node) => node.focused && node.editable && node.text.includes("\n"));
-  if (takesLines && !rest.includes("\t")) return phone.send("input.text", { ...args, s: rest });
+  if (takesLines) return phone.send("input.text", { ...args, s: rest });
   return typeText(phone, { ...args, s: rest });
 }
 
@@ -90,8 +90,7 @@ async function readBack(phone: GuardedPhone, before: UiNode, label: string, text
   // A field for a code passes the focus on once it is full.
   const field = [candidates.find((node) => node.focused), candidates[0]].find((node) => node && holds(node, text));
   if (field) return field;
-  const why = movesFocus(text) ? "; a field of one line takes a line break as Enter" : "";
-  throw failure(label, `typed the text, but the field does not hold exactly that${why}`, nodes);
+  throw failure(label, "typed the text, but the field does not hold exactly that", nodes);
 }
 
 function holds(field: UiNode, text: string): boolean {

@@ -114,9 +114,7 @@ export class GuardedPhone {
   }
 
   private async requireOnScreen(points: Point[]): Promise<void> {
-    // A point in a window that was just read needs no round trip for the screen's size.
-    const window = this.recent.tree()?.[0];
-    if (points.every((point) => window && contains(window, point))) return;
+    if (points.length === 0) return;
     const bounds = await this.deliver("screen.require", {});
     const outside = points.find((point) => !contains(areaOf(bounds), point));
     if (!outside) return;

@@ -29,8 +29,9 @@ export function pointsOf({ op, args }: Request): Point[] {
   ];
 }
 
-/** What the op could put into a field. */
+/** The keystrokes of an op that writes into a field. Replacing a field's text presses no Enter or Tab. */
 export function typedBy({ op, args }: Request): string | undefined {
-  if (op === "input.text" || op === "input.replace") return args.s;
+  if (op === "input.text") return args.s;
+  if (op === "input.replace") return "";
   return op === "input.keys" && !SILENT_KEY.test(args.combo.trim()) ? args.combo : undefined;
 }
