@@ -88,15 +88,17 @@ export const takeScreenshot: Action = (model) => () => {
   const { target, currentRun } = model;
   const busyPhone = currentRun && "state" in currentRun ? currentRun.phone : undefined;
   const phone = target?.kind === "phone" ? target.id : target?.kind === "approval" ? target.approval.phone : busyPhone;
-  model.pinnedShot = undefined;
+  model.showLatestShot("all");
   model.say("Taking a screenshot…", "dim");
   model.send({ type: "screenshot", ...(phone && { phone }) });
 };
 
 export const stepScreenshot =
   (by: number): Action =>
-  (model) =>
-    model.shot ? () => model.stepShot(by) : NO_SCREENSHOT;
+  (model) => {
+    const next = model.shot && model.shots[model.shots.indexOf(model.shot) + by];
+    return next ? () => model.showShot(next) : `There is no ${by < 0 ? "earlier" : "later"} screenshot.`;
+  };
 
 export const enlargeScreenshot: Action = (model) => {
   if (model.page?.shows === "picture") return () => model.pages.pop();
@@ -118,6 +120,6 @@ async function openFile(path: string): Promise<string> {
   });
 }
 
-const ask = (model: Model, question: Question) => (): void => {
-  model.question = question;
+const ask = (model: Model, question: Omit<Question, "askedAt">) => (): void => {
+  model.question = { ...question, askedAt: performance.now() };
 };

@@ -66,9 +66,8 @@ export class Keyboard {
     const onScreen = performance.now() - (model.page?.endShownAt ?? 0);
     if (held && !binding.allows) return;
     if (typeof action === "string") model.say(action || undefined);
-    else if (binding.allows && (held || Math.min(idle, onScreen) < SETTLE_MS)) {
-      model.say(`Too quick to count. Wait a second, then press ${name}.`);
-    } else {
+    else if (binding.allows && (held || Math.min(idle, onScreen) < SETTLE_MS)) this.hurried(name);
+    else {
       model.say(undefined);
       action();
     }
@@ -78,10 +77,17 @@ export class Keyboard {
   private decide(question: Question, name: string): void {
     if (name === "Left" || name === "Right") question.onVerb = name === "Right";
     else if (name === "Tab") question.onVerb = !question.onVerb;
+    else if (name === "Enter" && question.onVerb && performance.now() - question.askedAt < SETTLE_MS)
+      this.hurried(name);
     else if (["Enter", "Esc", "n", "q"].includes(name)) {
       this.model.question = undefined;
+      this.model.say(undefined);
       if (name === "Enter" && question.onVerb) this.model.send(question.command);
     }
+  }
+
+  private hurried(name: string): void {
+    this.model.say(`Too quick to count. Wait a second, then press ${name}.`);
   }
 
   private type(search: NonNullable<Model["search"]>, name: string): void {

@@ -109,6 +109,8 @@ export const KEYS = {
     steers: true,
     action: actions.revoke,
   },
+  nextPane: { keys: ["Tab", "Right"], label: "pane", help: "Next pane", action: nextPane(1) },
+  previousPane: { keys: ["Shift+Tab", "Left"], help: "Previous pane", action: nextPane(-1) },
   pause: {
     keys: ["p"],
     label: "pause",
@@ -145,8 +147,6 @@ export const KEYS = {
     steers: true,
     action: actions.toggle("classifierAutoRun"),
   },
-  nextPane: { keys: ["Tab", "Right"], label: "pane", help: "Next pane", action: nextPane(1) },
-  previousPane: { keys: ["Shift+Tab", "Left"], help: "Previous pane", action: nextPane(-1) },
   pane: {
     keys: PANES.map((_, index) => String(index + 1)),
     help: "Go to that pane",

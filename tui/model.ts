@@ -30,6 +30,7 @@ export interface Question {
   text: string[];
   verb: string;
   command: Command;
+  askedAt: number;
   onVerb?: boolean;
 }
 
@@ -40,11 +41,12 @@ export class Model {
   pages: Page[] = [];
   question?: Question;
   search?: { text: string; typing: boolean };
-  /** The path of an earlier screenshot that the operator went back to. */
-  pinnedShot?: string;
   onChange = (): void => {};
   onArrival = (): void => {};
   private readonly selectedIds: Partial<Record<PaneName, string>> = {};
+  /** The path of an earlier screenshot that the operator went back to. */
+  private pinnedShot?: string;
+  private wantsFreshShot = false;
   private said?: Span | Approval;
 
   constructor(
@@ -97,12 +99,16 @@ export class Model {
     );
   }
 
-  /** Oldest first: those of the opened run, or else all. */
+  /** Oldest first: those of the selected run or phone, or else all. */
   get shots(): Screenshot[] {
-    const item = this.pages[0]?.shows;
-    const runs =
-      typeof item === "object" && item.kind === "run" ? [item.run] : [...this.state.runs, ...this.state.history];
-    return runs.flatMap((run) => run.screenshots).sort((one, other) => one.takenAt - other.takenAt);
+    const all = [...this.state.runs, ...this.state.history].flatMap((run) => run.screenshots);
+    const opened = this.pages[0]?.shows;
+    const about = this.wantsFreshShot ? undefined : typeof opened === "object" ? opened : this.selected(this.focus);
+    const own =
+      about?.kind === "run"
+        ? about.run.screenshots
+        : all.filter(({ phone }) => about?.kind === "phone" && phone === about.id);
+    return (own.length > 0 ? own : all).toSorted((one, other) => one.takenAt - other.takenAt);
   }
 
   get shot(): Screenshot | undefined {
@@ -140,22 +146,28 @@ export class Model {
     const ids = this.items(this.focus).map(({ id }) => id);
     const index = ids.indexOf(this.selected(this.focus)?.id ?? "");
     this.selectedIds[this.focus] = ids[clamp(index + rows, ids.length - 1)];
+    this.showLatestShot("selection");
   }
 
-  stepShot(by: number): void {
-    const paths = this.shots.map(({ path }) => path);
-    const index = clamp(paths.indexOf(this.shot?.path ?? "") + by, paths.length - 1);
-    this.pinnedShot = index === paths.length - 1 ? undefined : paths[index];
+  showShot(shot: Screenshot): void {
+    this.pinnedShot = shot === this.shots.at(-1) ? undefined : shot.path;
+  }
+
+  showLatestShot(of: "selection" | "all"): void {
+    this.pinnedShot = undefined;
+    this.wantsFreshShot = of === "all";
   }
 
   focusOn(pane: PaneName): void {
     this.focus = pane;
     this.pages = [];
     this.search = undefined;
+    this.showLatestShot("selection");
   }
 
   open(shows: Page["shows"]): void {
     this.pages.push({ shows, top: 0 });
+    if (typeof shows === "object") this.showLatestShot("selection");
   }
 
   say(text: string | undefined, tone: Tone = "warn"): void {

@@ -34,6 +34,8 @@ export async function runPanel(controls: Controls, options: PanelOptions = {}): 
   };
   model.onArrival = () => screen.ring();
 
+  // Ink would do this only after the first frame, and echo a key pressed in between.
+  process.stdin.setRawMode(true);
   screen.enter();
   // In `debug` mode Ink hands over each frame whole and at once, which is what `Screen` needs.
   const ink = render(frame(), {

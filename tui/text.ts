@@ -17,6 +17,8 @@ const TONES = {
   alarm: ["1;97;41", "1;7"],
 } as const;
 
+const JOINS_PREVIOUS = /[\p{M}\p{Emoji_Modifier}]/u;
+
 export type Tone = keyof typeof TONES;
 /** Raw text. `fit`, `wrap` and `plainText` escape it, and nothing reaches a terminal but through them. */
 export interface Span {
@@ -63,13 +65,13 @@ export function wrap(line: Line, width: number, hanging: Line = []): Line[] {
   return rows;
 }
 
-/** One row for the terminal, exactly `width` wide. */
+/** One row for the terminal, at most `width` wide. */
 export function paint(line: Line, width: number): string {
   const variant = hasColour() ? 0 : 1;
-  return fit(line, width)
+  return (line.includes(FILL) ? fit(line, width) : clip(escaped(line), width))
     .map(({ text, tone }) => {
       const codes = tone ? TONES[tone][variant] : "";
-      return codes ? `${codes.replace(/(\d+);?/g, "\x1b[$1m")}${text}\x1b[0m` : text;
+      return codes && text ? `\x1b[${codes}m${text}\x1b[0m` : text;
     })
     .join("");
 }
@@ -115,10 +117,12 @@ function clip(spans: Span[], width: number): Span[] {
 function rowEnd(cells: Span[], start: number, width: number): number {
   let room = width;
   let afterSpace: number | undefined;
+  let beforeLetter: number | undefined;
   for (let index = start; index < cells.length; index++) {
     const character = cells[index]?.text ?? "";
+    if (index > start && !JOINS_PREVIOUS.test(character)) beforeLetter = index;
     room -= cellsOf(character);
-    if (room < 0) return afterSpace ?? Math.max(index, start + 1);
+    if (room < 0) return afterSpace ?? beforeLetter ?? Math.max(index, start + 1);
     if (character === " " && room < width / 2) afterSpace = index + 1;
   }
   return cells.length;

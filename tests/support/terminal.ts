@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { spawn } from "@lydell/node-pty";
 import xterm from "@xterm/headless";
-import { REPEAT_MS } from "../../tui/keyboard.ts";
+import { REPEAT_MS, SETTLE_MS } from "../../tui/keyboard.ts";
 import { KEYS } from "../../tui/keys.ts";
 
 const SEQUENCES = {
@@ -128,6 +128,7 @@ export async function confirm(panel: Terminal, action) {
   await panel.waitFor("> Cancel <");
   panel.press("Right");
   await panel.waitForGone("> Cancel <");
+  await sleep(SETTLE_MS);
   panel.press("Enter");
   await panel.waitForGone("Left/Right choose");
 }

@@ -18,7 +18,8 @@ export function headerLines({ state, options }: Model, width: number): Line[] {
     ...(connected.length > 0 ? [toned("good", "● "), dim(names)] : [absent]),
     FILL,
     options.readOnly ? dim("read-only ") : "",
-    state.settings.classifierAutoRun.value ? toned("warn", "auto-run on ") : "",
+    state.settings.telemetry.value ? toned("warn", "telemetry on  ") : "",
+    state.settings.classifierAutoRun.value ? toned("warn", "auto-run on  ") : "",
     state.notices.length > 0 ? toned("warn", `${count(state.notices.length, "notice")} `) : "",
     state.approvals.length > 0 ? toned("notice", ` ${state.approvals.length} waiting `) : "",
   ];

@@ -32,7 +32,7 @@ export function Dialog({ area, question }: { area: Area; question: Question }): 
   };
   return (
     <>
-      <Lines area={centred} lines={Array<Line>(height).fill([])} />
+      <Lines area={centred} lines={Array<Line>(height).fill([" ".repeat(width)])} />
       <Pane area={centred} title={[toned("warn", "Confirm")]} lines={lines} focused />
     </>
   );

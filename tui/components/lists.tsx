@@ -16,10 +16,7 @@ export function Lists({ area, panes }: { area: Area; panes: readonly PaneName[] 
   const border = area.height - inside.height;
   const total = area.height - border * panes.length;
   const lists = panes.map((pane) => listOf(pane, model, inside));
-  const heights = share(
-    total,
-    lists.map(({ lines }) => lines.length),
-  );
+  const heights = heightsOf(lists, total, model.focus);
   const spare = total - heights.reduce((sum, height) => sum + height);
 
   let y = area.y;
@@ -37,6 +34,17 @@ export function Lists({ area, panes }: { area: Area; panes: readonly PaneName[] 
       <Pane key={pane} area={own} title={title} note={note} lines={lines.slice(top, top + rows)} focused={focused} />
     );
   });
+}
+
+/** When rows are short, both toggles stay in sight and the focused list gets up to half of the rest. */
+function heightsOf(lists: List[], total: number, focus: PaneName): number[] {
+  const least = (pane: PaneName): number => (pane === "Settings" ? 2 : 1);
+  const free = total - lists.reduce((sum, { pane }) => sum + least(pane), 0);
+  return share(
+    total,
+    lists.map(({ lines }) => lines.length),
+    lists.map(({ pane, lines }) => Math.min(lines.length, least(pane) + (pane === focus ? Math.ceil(free / 2) : 0))),
+  );
 }
 
 interface List {

@@ -26,7 +26,8 @@ export function OpenPage({ area, page }: { area: Area; page: Page }): ReactNode 
   if (shows !== "help" && shows.kind === "approval")
     return <Request area={area} page={page} approval={shows.approval} />;
 
-  const withPicture = shows !== "help" && shows.kind === "run" && model.shot && !model.options.screenReader;
+  const withPicture =
+    shows !== "help" && shows.kind === "run" && shows.run.screenshots.length > 0 && !model.options.screenReader;
   const [text, picture] = splitColumns(area, area.width - (withPicture ? columnsOf(area).picture : 0));
   return (
     <>
