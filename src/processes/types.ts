@@ -18,3 +18,15 @@ export interface ProcessUsage {
   cpuPercent: number;
   memoryBytes: number;
 }
+
+/** A living process, in the same terms on every OS. */
+export interface ProcessRow extends ProcessId {
+  parent: number;
+  /** 0 on Windows, which has no process groups. */
+  group: number;
+  /** The tag of the run that it carries. A function, because finding out can cost a read. */
+  tag(): string | undefined;
+}
+
+/** The processes alive right now, or just the one with this pid. */
+export type ProcessTable = (pid?: number) => Promise<ProcessRow[]>;

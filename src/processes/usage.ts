@@ -1,0 +1,36 @@
+import { RunMembers } from "./members.ts";
+import { processTable } from "./table.ts";
+import { tagIn } from "./tag.ts";
+import type { ProcessRow, ProcessUsage, RunTrace } from "./types.ts";
+
+/** Each run's processes, root first. CPU is a share of the whole machine, since the previous call. */
+export async function processTrees(traces: readonly RunTrace[]): Promise<ProcessUsage[][]> {
+  if (traces.length === 0) return [];
+  const { default: system } = await import("systeminformation");
+  const [table, { list }] = await Promise.all([processTable(), system.processes()]);
+  const figures = new Map(list.map((entry) => [entry.pid, entry]));
+
+  return traces.map((trace) => {
+    const members = new RunMembers(trace).note(table, { byTag: false });
+    const tops = members.filter((row) => !members.some(({ pid }) => pid === row.parent));
+    tops.sort((a, b) => Number(b.pid === trace.root.pid) - Number(a.pid === trace.root.pid));
+
+    const branch = ({ pid }: ProcessRow, depth: number): ProcessUsage[] => {
+      const { command = "", params = "", cpu = 0, memRss = 0 } = figures.get(pid) ?? {};
+      const line = `${command} ${params}`.trim();
+      const isSupervisor = pid === trace.root.pid && process.platform !== "win32";
+      const ourName = isSupervisor ? "supervisor" : "python script.py";
+      return [
+        {
+          pid,
+          depth,
+          command: tagIn(line) === trace.tag ? ourName : line,
+          cpuPercent: cpu,
+          memoryBytes: memRss * 1024,
+        },
+        ...members.filter((row) => row.parent === pid).flatMap((child) => branch(child, depth + 1)),
+      ];
+    };
+    return tops.flatMap((top) => branch(top, 0));
+  });
+}
