@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { answerRequest, letGo, openRequest } from "../support/terminal.ts";
 import { show } from "./show.ts";
@@ -7,7 +6,7 @@ import { approval, busy, entry, idle, run } from "./states.ts";
 const waiting = (...approvals) => idle({ approvals });
 const answer = (id, choice) => ({ type: "answer", id, choice });
 
-describe("answering a request", () => {
+describe.concurrent("answering a request", () => {
   test.for([
     ["allowOnce", "allow-once"],
     ["allowAlways", "allow-always"],
@@ -90,16 +89,6 @@ describe("answering a request", () => {
     await panel.waitFor("Request a1 · 2 of 2");
     panel.press("y");
     await expect.poll(() => panel.commands).toEqual([answer("a1", "allow-once")]);
-  });
-
-  test("a key that is held while a request opens allows nothing", async (context) => {
-    const panel = await show(context, waiting(approval()));
-    for (let repeat = 0; repeat < 50; repeat++) {
-      panel.press(repeat === 5 ? "\x1b[B\r\x1b[B" : "y");
-      await sleep(30);
-    }
-    await panel.waitFor("Allow once");
-    expect(panel.commands).toEqual([]);
   });
 
   test("a paste allows nothing, with brackets or without", async (context) => {

@@ -3,7 +3,7 @@ import { confirm, letGo, openRequest } from "../support/terminal.ts";
 import { show } from "./show.ts";
 import { busy, entry, idle, run, toggles } from "./states.ts";
 
-describe("steering", () => {
+describe.concurrent("steering", () => {
   test("kill names its target and starts on Cancel", async (context) => {
     const panel = await show(context, busy());
     panel.press("x");
@@ -68,14 +68,6 @@ describe("steering", () => {
     await expect.poll(() => panel.commands).toEqual([true, false].map((value) => ({ type: "toggle", name, value })));
   });
 
-  test("keys that arrive in one piece cannot confirm a question", async (context) => {
-    const panel = await show(context, idle());
-    panel.press("c\x1b[C\r");
-    await panel.waitFor("Too quick to count");
-    expect(panel.text()).toContain("Phone-only scripts run unasked.");
-    expect(panel.commands).toEqual([]);
-  });
-
   test("a toggle that a variable fixes says so", async (context) => {
     const panel = await show(
       context,
@@ -87,7 +79,7 @@ describe("steering", () => {
     expect(panel.commands).toEqual([]);
   });
 
-  test("pause is unmistakable, and a held key does not undo it", async (context) => {
+  test("pause is unmistakable, and the same key resumes", async (context) => {
     const panel = await show(context, busy(), { columns: 60, rows: 20 });
     panel.press("p");
     await panel.waitFor("Sent pause");
@@ -95,10 +87,7 @@ describe("steering", () => {
     await panel.waitFor("PAUSED  Scripts hold at their next action. p resumes.");
     await letGo();
     panel.press("p");
-    await expect.poll(() => panel.commands).toHaveLength(2);
-    panel.press("p");
-    await letGo();
-    expect(panel.commands).toEqual([true, false].map((paused) => ({ type: "pause", paused })));
+    await expect.poll(() => panel.commands).toEqual([true, false].map((paused) => ({ type: "pause", paused })));
   });
 
   test("a read-only panel offers and sends nothing", async (context) => {

@@ -108,7 +108,7 @@ export async function openRequest(panel: Terminal) {
   await panel.waitFor("to open and decide");
   panel.press("Enter");
   await panel.waitFor(/ d Deny/);
-  await panel.waitFor(/ end |more lines?: Space/);
+  await panel.waitFor(/ end\b|more lines?: Space/);
   if (panel.shows(/more lines?: Space/)) panel.press("G");
   await panel.waitForGone(/more lines?: Space/);
   await letGo();
