@@ -33,8 +33,8 @@ function blocks(panel, rgb) {
 }
 
 describe("screenshots", () => {
-  test("the latest shows with its path and age, and earlier ones are a key away", async (context) => {
-    const panel = await show(context, withShots(), { columns: 200, rows: 50 });
+  test("the latest shows with its path and age, and earlier ones are a key away", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, withShots(), { columns: 200, rows: 50 });
     await expect.poll(() => blocks(panel, 0xff0000)).toBeGreaterThan(1000);
     expect(panel.text()).toMatch(/(just now|\d0s ago) · work.*red.png.*2 of 2/s);
     panel.press("[");
@@ -43,8 +43,10 @@ describe("screenshots", () => {
     await panel.waitFor(/3m ago · work.*blue.png/s);
   });
 
-  test("the picture survives changes beside it and a resize, and gives way to a question", async (context) => {
-    const panel = await show(context, withShots());
+  test("the picture survives changes beside it and a resize, and gives way to a question", async ({
+    onTestFinished,
+  }) => {
+    const panel = await show(onTestFinished, withShots());
     await panel.waitFor("▀");
     panel.update({ ...withShots(), blockedApps: ["one.more"] });
     await panel.waitFor("one.more");
@@ -59,45 +61,48 @@ describe("screenshots", () => {
     await expect.poll(() => blocks(panel, 0xff0000)).toBe(whole);
   });
 
-  test("a selected history entry shows its own", async (context) => {
-    const panel = await show(context, withShots());
+  test("a selected history entry shows its own", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, withShots());
     panel.press("6");
     await expect.poll(() => blocks(panel, 0x0000ff)).toBeGreaterThan(0);
   });
 
-  test("one key enlarges it, even in a small window, and one takes a fresh one", async (context) => {
-    const panel = await show(context, withShots(), { columns: 60, rows: 20 });
+  test("one key enlarges it, even in a small window, and one takes a fresh one", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, withShots(), { columns: 60, rows: 20 });
     panel.press("v");
     await panel.waitFor(/▀.*red.png/s);
     panel.press("s");
     await expect.poll(() => panel.commands).toEqual([{ type: "screenshot", phone: "pixel-7" }]);
   });
 
-  test.runIf(process.platform === "linux")("one key hands the file to the system's viewer", async (context) => {
-    const opened = join(folder, "opened");
-    writeFileSync(join(folder, "xdg-open"), `#!/bin/sh\necho "$1" > ${opened}\n`, { mode: 0o755 });
-    const panel = await show(context, withShots(), { env: { PATH: folder } });
-    panel.press("o");
-    await expect.poll(() => readFileSync(opened, "utf8")).toBe(`${red}\n`);
-  });
+  test.runIf(process.platform === "linux")(
+    "one key hands the file to the system's viewer",
+    async ({ onTestFinished }) => {
+      const opened = join(folder, "opened");
+      writeFileSync(join(folder, "xdg-open"), `#!/bin/sh\necho "$1" > ${opened}\n`, { mode: 0o755 });
+      const panel = await show(onTestFinished, withShots(), { env: { PATH: folder } });
+      panel.press("o");
+      await expect.poll(() => readFileSync(opened, "utf8")).toBe(`${red}\n`);
+    },
+  );
 
-  test.runIf(process.platform === "linux")("having no viewer is said", async (context) => {
-    const panel = await show(context, withShots(), { env: { PATH: join(folder, "none") } });
+  test.runIf(process.platform === "linux")("having no viewer is said", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, withShots(), { env: { PATH: join(folder, "none") } });
     panel.press("o");
     await panel.waitFor("No program here opens");
   });
 
-  test("a missing file and one that is no image are said to be so", async (context) => {
+  test("a missing file and one that is no image are said to be so", async ({ onTestFinished }) => {
     const showing = (path) => idle({ history: [entry({ screenshots: [shot(path)] })] });
-    const panel = await show(context, showing(join(folder, "gone.png")));
+    const panel = await show(onTestFinished, showing(join(folder, "gone.png")));
     await panel.waitFor("The file is gone.");
     writeFileSync(join(folder, "text.png"), "not an image");
     panel.update(showing(join(folder, "text.png")));
     await panel.waitFor("Cannot draw it");
   });
 
-  test("kitty gets the image once, and is told to delete it at the end", async (context) => {
-    const panel = await show(context, withShots(), { env: { TERM: "xterm-kitty" } });
+  test("kitty gets the image once, and is told to delete it at the end", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, withShots(), { env: { TERM: "xterm-kitty" } });
     let written = "";
     await expect.poll(() => (written += panel.takeWritten())).toContain("\x1b_Ga=T,f=100");
     panel.update({ ...withShots(), blockedApps: ["one.more"] });

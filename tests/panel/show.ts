@@ -22,7 +22,7 @@ await build({
 });
 
 /** Opens the panel on a state, in a real pseudo-terminal. `update` gives it another; `commands` is what it has sent. */
-export async function show({ onTestFinished }, state, { args = [], ...options } = {}) {
+export async function show(onTestFinished, state, { args = [], ...options } = {}) {
   const path = join(tmpdir(), `${randomUUID().slice(0, 8)}.sock`);
   const server = createServer().listen(path);
   const terminal = openTerminal(process.execPath, [join(outdir, "plain-panel.js"), path, ...args], options);

@@ -1,11 +1,11 @@
-import { describe, expect, test } from "vitest";
+import { describe, test } from "vitest";
 import { confirm, letGo, openRequest } from "../support/terminal.ts";
 import { show } from "./show.ts";
 import { busy, entry, idle, run, toggles } from "./states.ts";
 
 describe.concurrent("steering", () => {
-  test("kill names its target and starts on Cancel", async (context) => {
-    const panel = await show(context, busy());
+  test("kill names its target and starts on Cancel", async ({ expect, onTestFinished }) => {
+    const panel = await show(onTestFinished, busy());
     panel.press("x");
     await panel.waitFor("> Cancel <");
     expect(panel.text()).toContain("Kill run r1?");
@@ -18,9 +18,9 @@ describe.concurrent("steering", () => {
     await expect.poll(() => panel.commands).toEqual([{ type: "kill", id: "r1" }]);
   });
 
-  test("the target stays the same when rows move", async (context) => {
+  test("the target stays the same when rows move", async ({ expect, onTestFinished }) => {
     const runs = (...ids) => idle({ runs: ids.map((id) => run({ id, who: `agent ${id}` })) });
-    const panel = await show(context, runs("r1", "r2"));
+    const panel = await show(onTestFinished, runs("r1", "r2"));
     panel.press("3");
     await panel.waitFor(/> ● running work agent r1/);
     panel.press("j");
@@ -37,8 +37,8 @@ describe.concurrent("steering", () => {
     await expect.poll(() => panel.commands).toEqual([{ type: "kill", id: "r2" }]);
   });
 
-  test("a grant is revoked by its id, after a question", async (context) => {
-    const panel = await show(context, busy());
+  test("a grant is revoked by its id, after a question", async ({ expect, onTestFinished }) => {
+    const panel = await show(onTestFinished, busy());
     panel.press("4");
     await panel.waitFor("confined scripts run on this phone unasked");
     panel.press("Down");
@@ -47,8 +47,8 @@ describe.concurrent("steering", () => {
     await expect.poll(() => panel.commands).toEqual([{ type: "revoke", id: "g2" }]);
   });
 
-  test("a script is trusted only once it is open, and that answers nothing", async (context) => {
-    const panel = await show(context, busy());
+  test("a script is trusted only once it is open, and that answers nothing", async ({ expect, onTestFinished }) => {
+    const panel = await show(onTestFinished, busy());
     panel.press("T");
     await panel.waitFor("Open a request or a history entry first");
     await openRequest(panel);
@@ -59,8 +59,8 @@ describe.concurrent("steering", () => {
   test.for([
     ["autoRun", "c", "classifierAutoRun"],
     ["telemetry", "t", "telemetry"],
-  ])("turning %s on asks, and turning it off does not", async ([action, key, name], context) => {
-    const panel = await show(context, idle());
+  ])("turning %s on asks, and turning it off does not", async ([action, key, name], { expect, onTestFinished }) => {
+    const panel = await show(onTestFinished, idle());
     await confirm(panel, action);
     panel.update(idle({ settings: toggles({ value: true }, { value: true }) }));
     await panel.waitFor(/Auto-run +ON +· OpenClaw setting/);
@@ -68,9 +68,9 @@ describe.concurrent("steering", () => {
     await expect.poll(() => panel.commands).toEqual([true, false].map((value) => ({ type: "toggle", name, value })));
   });
 
-  test("a toggle that a variable fixes says so", async (context) => {
+  test("a toggle that a variable fixes says so", async ({ expect, onTestFinished }) => {
     const panel = await show(
-      context,
+      onTestFinished,
       idle({ settings: toggles({ source: "DO_NOT_TRACK", fixed: "DO_NOT_TRACK is set." }) }),
     );
     expect(panel.text()).toContain("fixed by DO_NOT_TRACK");
@@ -79,8 +79,8 @@ describe.concurrent("steering", () => {
     expect(panel.commands).toEqual([]);
   });
 
-  test("pause is unmistakable, and the same key resumes", async (context) => {
-    const panel = await show(context, busy(), { columns: 60, rows: 20 });
+  test("pause is unmistakable, and the same key resumes", async ({ expect, onTestFinished }) => {
+    const panel = await show(onTestFinished, busy(), { columns: 60, rows: 20 });
     panel.press("p");
     await panel.waitFor("Sent pause");
     panel.update(busy({ paused: true }));
@@ -90,8 +90,8 @@ describe.concurrent("steering", () => {
     await expect.poll(() => panel.commands).toEqual([true, false].map((paused) => ({ type: "pause", paused })));
   });
 
-  test("a read-only panel offers and sends nothing", async (context) => {
-    const panel = await show(context, busy(), { args: ["--read-only"] });
+  test("a read-only panel offers and sends nothing", async ({ expect, onTestFinished }) => {
+    const panel = await show(onTestFinished, busy(), { args: ["--read-only"] });
     expect(panel.text()).not.toMatch(/kill|pause/);
     panel.press("Enter");
     await panel.waitFor("1 of 2 ·");
@@ -101,13 +101,13 @@ describe.concurrent("steering", () => {
     expect(panel.commands).toEqual([]);
   });
 
-  test("a search narrows history, and Enter shows that run step by step", async (context) => {
+  test("a search narrows history, and Enter shows that run step by step", async ({ expect, onTestFinished }) => {
     const calls = [
       { name: "screenshot", args: "", at: Date.now(), ms: 80, screenshot: "/shots/one.png" },
       { name: "tap_text", args: '"Pay"', at: Date.now(), ms: 30, error: "No such text" },
     ];
     const history = [entry(), entry({ id: "h2", code: 'tap_text("Pay")', outcome: "failed", exitCode: 1, calls })];
-    const panel = await show(context, idle({ history }));
+    const panel = await show(onTestFinished, idle({ history }));
     panel.press("6");
     await panel.waitFor("> ✓ ok");
     panel.press("/");
@@ -121,8 +121,8 @@ describe.concurrent("steering", () => {
     expect(panel.text()).toMatch(/exit 1.*allowed once in chat/s);
   });
 
-  test("help lists the keys with their commands", async (context) => {
-    const panel = await show(context, idle());
+  test("help lists the keys with their commands", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, idle());
     panel.press("?");
     await panel.waitFor(/A +Allow it, and every later script.*phone-harness approve ID --always/);
     panel.press("Esc");

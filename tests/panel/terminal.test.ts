@@ -28,8 +28,8 @@ function isWhole(panel) {
 }
 
 describe("the terminal", () => {
-  test("a large one shows everything at once", async (context) => {
-    const panel = await show(context, busy({ notices: ["Calls are cut at 10 minutes."] }));
+  test("a large one shows everything at once", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, busy({ notices: ["Calls are cut at 10 minutes."] }));
     for (const text of [
       /main agent +\d:\d\d left/,
       /!1 │ import os/,
@@ -53,8 +53,8 @@ describe("the terminal", () => {
     }
   });
 
-  test("reflows as it is resized, and never scrolls", async (context) => {
-    const panel = await show(context, busy());
+  test("reflows as it is resized, and never scrolls", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, busy());
     for (const [columns, rows] of [
       [100, 30],
       [80, 24],
@@ -69,8 +69,8 @@ describe("the terminal", () => {
     }
   });
 
-  test("takes no answer while it is too small to read in", async (context) => {
-    const panel = await show(context, busy());
+  test("takes no answer while it is too small to read in", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, busy());
     await openRequest(panel);
     panel.resize(30, 6);
     await panel.waitFor("The panel needs");
@@ -79,8 +79,8 @@ describe("the terminal", () => {
     expect(panel.commands).toEqual([]);
   });
 
-  test("tells no Gateway yet from an empty queue and from a lost Gateway", async (context) => {
-    const panel = await show(context, idle({ cores: [] }));
+  test("tells no Gateway yet from an empty queue and from a lost Gateway", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, idle({ cores: [] }));
     expect(panel.text()).toMatch(/waiting for a Gateway to start.*No Gateway yet/s);
     panel.update(idle());
     await panel.waitFor(/Gateway \(pid 4000\).*Nothing is waiting/s);
@@ -88,17 +88,17 @@ describe("the terminal", () => {
     await panel.waitFor(/LOST Gateway \(pid 4000\).*Unknown: Gateway lost/s);
   });
 
-  test("shows a reservation whose stop is not confirmed", async (context) => {
-    const panel = await show(context, idle({ leases: [{ ...busy().leases[0], reserved: true }] }));
+  test("shows a reservation whose stop is not confirmed", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, idle({ leases: [{ ...busy().leases[0], reserved: true }] }));
     expect(panel.text()).toMatch(/reserved.*its stop is not confirmed/s);
   });
 
-  test("escape sequences stay text wherever they come from", async (context) => {
+  test("escape sequences stay text wherever they come from", async ({ onTestFinished }) => {
     const hostile = "\x1b]0;title\x07\x1b[8m\u202e\uE000";
     const usage = { pid: 1, depth: 0, command: hostile, cpuPercent: 0, memoryBytes: 0 };
     const calls = [{ name: hostile, args: hostile, at: 0, error: hostile }];
     const panel = await show(
-      context,
+      onTestFinished,
       idle({
         cores: [{ id: "c1", client: hostile, pid: 1, connected: true }],
         approvals: [approval({ id: hostile, who: hostile, code: hostile, reasons: [{ line: 1, text: hostile }] })],
@@ -115,18 +115,18 @@ describe("the terminal", () => {
     for (const raw of ["\x1b]", "\x1b[8m", "\u202e", "\uE000"]) expect(written).not.toContain(raw);
   });
 
-  test("wide characters leave the borders in place", async (context) => {
+  test("wide characters leave the borders in place", async ({ onTestFinished }) => {
     const wide = "設定を開く é ".repeat(30);
     const panel = await show(
-      context,
+      onTestFinished,
       idle({ approvals: [approval({ who: wide, code: `"${wide}"; end()` })], runs: [run({ output: wide })] }),
     );
     await panel.waitFor("end()");
     expect(isWhole(panel)).toBe(true);
   });
 
-  test("writes nothing while nothing changes, and only the row that does", async (context) => {
-    const panel = await show(context, idle({ history: [entry()] }));
+  test("writes nothing while nothing changes, and only the row that does", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, idle({ history: [entry()] }));
     await sleep(1000);
     panel.takeWritten();
     panel.update(idle({ history: [entry()] }));
@@ -138,7 +138,7 @@ describe("the terminal", () => {
     expect(written).not.toContain("[2J");
   });
 
-  test("stays usable with 50 phones at work", async (context) => {
+  test("stays usable with 50 phones at work", async ({ onTestFinished }) => {
     const ids = Array.from({ length: 50 }, (_, index) => `rack-${index + 1}`);
     const state = idle({
       approvals: [approval()],
@@ -153,7 +153,7 @@ describe("the terminal", () => {
       })),
       runs: ids.map((id) => run({ id: `run-${id}`, phone: id })),
     });
-    const panel = await show(context, state, { columns: 120, rows: 36 });
+    const panel = await show(onTestFinished, state, { columns: 120, rows: 36 });
     panel.press("2");
     await panel.waitFor("> rack-1 ");
     panel.press("G");
@@ -164,20 +164,20 @@ describe("the terminal", () => {
     await expect.poll(() => panel.commands).toHaveLength(1);
   });
 
-  test("keeps the theme's own background and uses only its sixteen colours", async (context) => {
-    const cells = cellsOf(await show(context, busy({ approvals: [] })));
+  test("keeps the theme's own background and uses only its sixteen colours", async ({ onTestFinished }) => {
+    const cells = cellsOf(await show(onTestFinished, busy({ approvals: [] })));
     expect(cells.some((cell) => cell.isFgPalette())).toBe(true);
     expect(cells.every((cell) => cell.isBgDefault() && !cell.isFgRGB() && cell.getFgColor() < 16)).toBe(true);
   });
 
-  test("NO_COLOR leaves no colour, and marks the selection", async (context) => {
-    const panel = await show(context, busy({ paused: true }), { env: { NO_COLOR: "1" } });
+  test("NO_COLOR leaves no colour, and marks the selection", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, busy({ paused: true }), { env: { NO_COLOR: "1" } });
     expect(cellsOf(panel).every((cell) => cell.isFgDefault() && cell.isBgDefault())).toBe(true);
     expect(panel.text()).toContain("> main agent");
   });
 
-  test("a screen reader gets no borders and no ticking clocks, and can answer", async (context) => {
-    const panel = await show(context, busy(), { env: { INK_SCREEN_READER: "true" } });
+  test("a screen reader gets no borders and no ticking clocks, and can answer", async ({ onTestFinished }) => {
+    const panel = await show(onTestFinished, busy(), { env: { INK_SCREEN_READER: "true" } });
     expect(panel.text()).toMatch(/main agent +until \d\d:\d\d/);
     expect(panel.text()).not.toMatch(/[╭─╯]| left/);
     await answerRequest(panel, "allowOnce");
@@ -191,8 +191,8 @@ describe("the terminal", () => {
     ["SIGHUP", (panel) => process.kill(panel.pid, "SIGHUP")],
     ["a crash", (panel) => panel.update({ crash: "out of luck" }), "out of luck"],
     ["a state that cannot be drawn", (panel) => panel.update(idle({ grants: null })), "TypeError"],
-  ])("is given back after %s", async ([, end, said = ""], context) => {
-    const panel = await show(context, busy(), { env: { CI: "true" } });
+  ])("is given back after %s", async ([, end, said = ""], { onTestFinished }) => {
+    const panel = await show(onTestFinished, busy(), { env: { CI: "true" } });
     expect(panel.screen.buffer.active.type).toBe("alternate");
     panel.takeWritten();
     end(panel);
