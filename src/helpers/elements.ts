@@ -76,6 +76,11 @@ export function tapPoint(element: Element, all: Element[]): Point {
   return free ?? centreOf(element.aim);
 }
 
+/** The state that changes what a tap would do. */
+export function stateOf(node: UiNode): string {
+  return [node.checkable && (node.checked ? "on" : "off"), !node.enabled && "disabled"].filter(Boolean).join(" ");
+}
+
 /** A resource id without its package. */
 export function idName(node: UiNode): string {
   return node.id.slice(node.id.lastIndexOf("/") + 1);
@@ -134,7 +139,7 @@ function fieldLabels(field: UiNode, inside: string[], nodes: UiNode[]): string[]
 }
 
 /** The text that is closest to a field from above or from the left, unless another field is closer. */
-function captionOf(field: UiNode, nodes: UiNode[]): string {
+export function captionOf(field: UiNode, nodes: UiNode[]): string {
   const gap = (node: UiNode): number => {
     if (Math.abs(node.y - field.y) < field.h / 2) return node.x < field.x ? 0 : Number.POSITIVE_INFINITY;
     const above = node.y < field.y && Math.abs(node.x - field.x) < (node.w + field.w) / 2;

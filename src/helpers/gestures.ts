@@ -5,20 +5,22 @@ import { type Area, areaOf, centreOf, type Direction, extent, UNIT } from "./geo
 import type { GuardedPhone } from "./guard/guarded-phone.ts";
 
 const MAX_STEPS = 1000;
+/** A finger can slip this far and still be tapping. */
+const MIN_SWIPE = 24;
 
 export async function swipe(phone: GuardedPhone, { direction, distance, at }: ArgumentsOf<"swipe">): Promise<void> {
-  if (distance <= 0) throw new HarnessError("swipe(): distance must be more than 0.", "ValueError");
   const screen = await screenArea(phone);
   const { x, y } = at ?? screen;
+  const [unit, size] = [UNIT[direction], extent(screen, direction)];
+  const offCentre = unit.x * (x - screen.x) + unit.y * (y - screen.y);
   // Both ends stay on the screen, unless `at` itself is off it and so is refused.
-  const middle = UNIT[direction].x === 0 ? y - screen.y : x - screen.x;
-  const half = extent(screen, direction) / 2 - 1;
-  const room = (sign: number): number => Math.max(0, half - sign * (UNIT[direction].x + UNIT[direction].y) * middle);
   const end = (sign: number): Point => {
-    const reach = sign * Math.min((distance * extent(screen, direction)) / 2, room(sign));
-    return { x: Math.round(x + UNIT[direction].x * reach), y: Math.round(y + UNIT[direction].y * reach) };
+    const room = Math.max(0, size / 2 - 1 - sign * offCentre);
+    const reach = sign * Math.min((distance * size) / 2, room);
+    return { x: Math.round(x + unit.x * reach), y: Math.round(y + unit.y * reach) };
   };
   const [from, to] = [end(-1), end(1)];
+  if (distance * size < MIN_SWIPE) throw new HarnessError("swipe(): so short a distance would be a tap.", "ValueError");
   await phone.send("input.drag", { x1: from.x, y1: from.y, x2: to.x, y2: to.y, duration: 0.12, steps: 6 });
 }
 

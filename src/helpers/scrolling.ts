@@ -14,6 +14,9 @@ const SEARCH = { amount: 0.6, settle: 2.5 };
 /** How much longer a list that shows a progress indicator is given to grow. */
 const LOADING_FACTOR = 4;
 const FIRST_RETRY = 0.15;
+const CLOCK = /^-?\d+(:\d\d)+(\.\d+)?$/;
+/** More than this many times on one screen are a timetable. */
+const MAX_CLOCKS = 2;
 
 export interface Stride {
   direction: Direction;
@@ -128,7 +131,10 @@ function textsOf(boxes: Box[]): string[] {
   return boxes.map((box) => box.text.trim()).filter(Boolean);
 }
 
-/** Rows that all read the same still move. Positions read from pixels jitter, so only the tree's count. */
+/** Changes when the content moves, even if all its rows read the same, but not when a lone clock ticks. */
 function signature(boxes: Box[]): string {
-  return JSON.stringify(boxes.map(({ text, source, x, y }) => (source === "tree" ? [text, x, y] : text.trim())));
+  const still = boxes.filter((box) => !CLOCK.test(box.text));
+  const content = boxes.length - still.length > MAX_CLOCKS ? boxes : still;
+  // Positions read from pixels jitter, so only the tree's count.
+  return JSON.stringify(content.map(({ text, source, x, y }) => (source === "tree" ? [text, x, y] : text.trim())));
 }

@@ -1,12 +1,13 @@
 import { HarnessError } from "../errors.ts";
 import type { OpArgs, UiNode } from "../phone/phone.ts";
 import type { ArgumentsOf } from "./arguments.ts";
-import { idName, tapPoint } from "./elements.ts";
+import { captionOf, idName, tapPoint } from "./elements.ts";
 import type { GuardedPhone } from "./guard/guarded-phone.ts";
 import { refusePasswordField, refusePasswordTyping } from "./guard/passwords.ts";
 import { bestMatches, quoted, sightOf } from "./matching.ts";
-import { elementByRef, type Item, isRef, lineOf, type Outline, outlineOf, outlineText } from "./outline.ts";
+import { elementByRef, lineOf, type Outline, outlineOf, outlineText } from "./outline.ts";
 import { labelOf } from "./reading.ts";
+import { type Item, isRef } from "./refs.ts";
 
 const FIRST_LINE = /^[^\t\r\n]*[\t\r\n]+/;
 const ALWAYS_TYPEABLE = /^(?:[ -~\b]|\r?\n){1,10000}$/;
@@ -56,6 +57,7 @@ function findField(outline: Outline, label: string, nodes: UiNode[]): Item {
     [
       fields.filter((item) => item.ref === label),
       bestMatches(fields, names, label, true),
+      bestMatches(fields, ({ node }) => [captionOf(node, nodes)], label, true),
       bestMatches(fields, shown, label, true),
       bestMatches(fields, names, label, false),
       bestMatches(fields, shown, label, false),

@@ -1,25 +1,26 @@
 import { HarnessError } from "../../errors.ts";
-import type { OpArgs, OpName, OpResult, UiNode } from "../../phone/phone.ts";
+import type { OpName, Phone, Point, UiNode } from "../../phone/phone.ts";
+import type { RunContext } from "../context.ts";
+import { contains } from "../geometry.ts";
 import { comparable, quoted } from "../matching.ts";
-import { pressesKey, type Request } from "./requests.ts";
+import { pressesKey, type Request, type Send } from "./requests.ts";
 
 const PACKAGE_ID = /^\w+(\.[\w-]+)+$/;
+const LAUNCHER = /launcher|\.home$|^com\.android\.systemui$/;
 /** The views in which launchers and the system show pictures of recent apps. */
 const RECENTS_VIEW = /:id\/(overview_panel|recents_view|recents_container|snapshot|task_view\w*|task_thumbnail)$/;
 const GO_HOME = "Use home() or open another app.";
-
-interface Line {
-  offers(op: OpName): boolean;
-  send<Name extends OpName>(op: Name, args: OpArgs<Name>): Promise<OpResult<Name>>;
-}
+const IN_FRONT = `is on the screen. ${GO_HOME}`;
+const NOT_OPENED = "may not be opened.";
 
 /** Keeps a script away from the apps that the owner listed. With none listed it sends nothing to the phone. */
 export class BlockedApps {
   private readonly packageByName = new Map<string, string | undefined>();
 
   constructor(
-    private readonly phone: Line,
-    private readonly listed: () => readonly string[],
+    private readonly phone: Pick<Phone, "id" | "ops">,
+    private readonly context: RunContext,
+    private readonly send: Send,
   ) {}
 
   async checkBefore(request: Request): Promise<void> {
@@ -27,10 +28,13 @@ export class BlockedApps {
     const { op, args } = request;
     if (op === "nav.recents" || pressesKey(request, "recents")) refuseRecents();
     if (op === "apps.launch") await this.checkName(args.name);
-    if (op === "url.open" && this.phone.offers("url.resolve")) {
-      await this.refuseAny([await this.phone.send("url.resolve", args)], "would open this address");
+    if (op === "url.open" && this.phone.ops.has("url.resolve")) {
+      await this.refuseAny([await this.send("url.resolve", args)], "would open this address.");
     }
-    if (op.startsWith("input.") || op === "nav.back" || readsPixels(op)) await this.checkVisible();
+    if (op === "nav.back" || readsPixels(op)) await this.checkVisible();
+    if (!op.startsWith("input.")) return;
+    const atLauncher = (await this.checkVisible()).some((app) => LAUNCHER.test(app));
+    if (atLauncher) await this.checkLauncher(op === "input.tap" || op === "input.press" ? args : undefined);
   }
 
   /** An app can come to the front while a picture is taken, and a launch can end up in another app. */
@@ -40,65 +44,81 @@ export class BlockedApps {
       await this.refuseAny([result], `came to the front. ${GO_HOME}`);
     }
     if (!readsPixels(op)) return;
-    await this.checkVisible();
-    if (!this.phone.offers("tree")) return;
-    const nodes = await this.phone.send("tree", {});
-    if (nodes.some((node) => RECENTS_VIEW.test(node.id))) refuseRecents();
-    await this.refuseAny(packagesOf(nodes), "shows on this screen. Read it with look() or screen() instead");
+    const atLauncher = (await this.checkVisible()).some((app) => LAUNCHER.test(app));
+    if (atLauncher) await this.refuseAny(packagesOf(await this.checkLauncher()), "has a widget here. Use look().");
   }
 
   /** Refuses a tree that holds a blocked app's window, and leaves out its widgets in other apps' windows. */
   async hideIn(nodes: UiNode[]): Promise<UiNode[]> {
     if (this.listed().length === 0) return nodes;
     const windows = packagesOf(nodes.filter((node) => node.depth === 0));
-    await this.refuseAny(windows, `is on the screen. ${GO_HOME}`);
+    await this.refuseAny(windows, IN_FRONT);
     // A tree that names no package, as an iPhone's, says nothing about whose it is.
     if (!windows.some(Boolean)) await this.checkVisible();
     const blocked = await this.blocked();
-    return nodes.filter((node) => !blocked.has(comparable(node.package)));
+    return nodes.filter((node) => !blocked.has(node.package.toLowerCase()));
   }
 
   private async checkName(name: string): Promise<void> {
-    await this.refuseAny([name], "cannot be opened");
-    if (!this.phone.offers("apps.resolve")) return;
-    await this.refuseAny([await this.phone.send("apps.resolve", { name })], "cannot be opened");
+    await this.refuseAny([name], NOT_OPENED);
+    if (this.phone.ops.has("apps.resolve"))
+      await this.refuseAny([await this.send("apps.resolve", { name })], NOT_OPENED);
   }
 
-  private async checkVisible(): Promise<void> {
-    await this.refuseAny(await this.visibleApps(), `is on the screen. ${GO_HOME}`);
+  private async checkVisible(): Promise<string[]> {
+    const apps = await this.visibleApps();
+    await this.refuseAny(apps, IN_FRONT);
+    return apps;
   }
 
-  private async visibleApps(): Promise<(string | null)[]> {
-    if (this.phone.offers("apps.visible")) return this.phone.send("apps.visible", {});
-    return this.phone.offers("apps.current") ? [await this.phone.send("apps.current", {})] : [];
+  private async visibleApps(): Promise<string[]> {
+    if (this.phone.ops.has("apps.visible")) return this.send("apps.visible", {});
+    const app = this.phone.ops.has("apps.current") && (await this.send("apps.current", {}));
+    return app ? [app] : [];
   }
 
-  private async refuseAny(apps: (string | null)[], what: string): Promise<void> {
+  /** A launcher shows other apps in its own window: as icons, as widgets and among the recent apps. */
+  private async checkLauncher(touch?: Point): Promise<UiNode[]> {
+    const nodes = this.phone.ops.has("tree") ? await this.send("tree", {}) : [];
+    if (nodes.some((node) => RECENTS_VIEW.test(node.id))) refuseRecents();
+    const touched = nodes.filter((node) => touch && contains(node, touch));
+    await this.refuseAny(packagesOf(touched), "has a widget there.");
+    const icon = touched.findLast((node) => node.text || node.desc);
+    const label = icon?.text || icon?.desc;
+    if (label) await this.refuseAny([label, await this.packageOf(label)], NOT_OPENED);
+    return nodes;
+  }
+
+  private async refuseAny(apps: (string | null | undefined)[], what: string): Promise<void> {
     const blocked = await this.blocked();
     const app = apps.find((app) => app && blocked.has(comparable(app).trim()));
-    if (!app) return;
-    const sentence = what.endsWith(".") ? what : `${what}.`;
-    throw new HarnessError(`${quoted(app)}, which the owner has blocked, ${sentence}`, "PermissionError");
+    if (app) throw new HarnessError(`${quoted(app)}, which the owner has blocked, ${what}`, "PermissionError");
   }
 
   /** The list, with the package of each app that it gives by name. */
   private async blocked(): Promise<Set<string>> {
-    const entries = this.listed().map((entry) => entry.trim());
-    for (const entry of entries) {
-      if (!this.packageByName.has(entry)) this.packageByName.set(entry, await this.packageOf(entry));
+    const blocked = new Set<string>();
+    for (const entry of this.listed()) {
+      const isNew = !this.packageByName.has(entry);
+      const id = PACKAGE_ID.test(entry) ? entry : await this.packageOf(entry);
+      if (!id && isNew && this.phone.ops.has("apps.resolve")) {
+        this.context.note(`The blocked app ${quoted(entry)} names no one app here. The owner should list its package.`);
+      }
+      blocked.add(comparable(entry)).add(comparable(id ?? entry));
     }
-    return new Set(entries.flatMap((entry) => [entry, this.packageByName.get(entry) ?? entry]).map(comparable));
+    return blocked;
   }
 
   private async packageOf(name: string): Promise<string | undefined> {
-    if (PACKAGE_ID.test(name) || !this.phone.offers("apps.resolve")) return undefined;
-    try {
-      return await this.phone.send("apps.resolve", { name });
-    } catch (error) {
-      // The list serves every phone, so a name may be unknown on this one.
-      if (error instanceof HarnessError) return undefined;
-      throw error;
+    if (this.phone.ops.has("apps.resolve") && !this.packageByName.has(name)) {
+      const unknown = (error: unknown) => (error instanceof HarnessError ? undefined : Promise.reject(error));
+      this.packageByName.set(name, await this.send("apps.resolve", { name }).catch(unknown));
     }
+    return this.packageByName.get(name);
+  }
+
+  private listed(): string[] {
+    return this.context.rules(this.phone.id).blockedApps.map((entry) => entry.trim());
   }
 }
 

@@ -28,10 +28,7 @@ export class GuardedPhone {
     private readonly phone: Phone,
     readonly context: RunContext,
   ) {
-    this.blocked = new BlockedApps(
-      { offers: (op) => this.offers(op), send: (op, args) => this.deliver(op, args) },
-      () => context.rules(phone.id).blockedApps,
-    );
+    this.blocked = new BlockedApps(phone, context, (op, args) => this.deliver(op, args));
   }
 
   get id(): string {

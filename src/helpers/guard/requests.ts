@@ -1,6 +1,8 @@
-import type { OpArgs, OpName, Point } from "../../phone/phone.ts";
+import type { OpArgs, OpName, OpResult, Point } from "../../phone/phone.ts";
 
 export type Request = { [Name in OpName]: { op: Name; args: OpArgs<Name> } }[OpName];
+
+export type Send = <Name extends OpName>(op: Name, args: OpArgs<Name>) => Promise<OpResult<Name>>;
 
 const QUERY = /^(tree|screen\..+|focus\..+|apps\.(current|list|visible|resolve)|url\.resolve|session\.detail)$/;
 const SILENT_KEY =
