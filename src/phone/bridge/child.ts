@@ -50,7 +50,7 @@ export class Child {
       windowsHide: true,
     });
     const { pid, stdin, stdout, stderr } = this.#process;
-    this.#root = pid ? identify(pid) : Promise.resolve(undefined);
+    this.#root = pid ? identify(pid).catch(() => undefined) : Promise.resolve(undefined);
     this.#exited = once(this.#process, "exit")
       .catch((error: Error) => this.#keepStderr(error.message))
       .then(() => void this.stop());
@@ -68,10 +68,6 @@ export class Child {
 
   get usable(): boolean {
     return !this.#stopped;
-  }
-
-  get busy(): boolean {
-    return this.#waiting.length > 0;
   }
 
   /** An op cannot be cancelled, so an abort stops the process. The reply then comes once the stop is confirmed. */
@@ -99,8 +95,9 @@ export class Child {
   async #stopTree(): Promise<void> {
     this.#process.stdin.destroy();
     await Promise.race([this.#exited, sleep(UNWIND_MS, undefined, { ref: false })]);
-    const root = await this.#root;
-    while (root && !(await stopRun({ tag: this.#tag, root }))) await sleep(1000);
+    // Without a root, the tag still finds what is left.
+    const root = (await this.#root) ?? { pid: 0, started: "" };
+    while (!(await stopRun({ tag: this.#tag, root }))) await sleep(1000);
     await rm(this.#scratch, { recursive: true, force: true });
     for (const resolve of this.#waiting.splice(0)) resolve(this.#ended(false));
   }

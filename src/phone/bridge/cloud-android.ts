@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { HarnessError, messageOf } from "../../errors.ts";
 import type { AdbServer } from "../android/adb-server.ts";
 import type { Phone } from "../phone.ts";
@@ -16,18 +17,20 @@ interface CloudAndroid {
 export async function openCloudAndroid(cloud: CloudAndroid, signal: AbortSignal): Promise<Phone> {
   const address = await unlock(cloud, signal);
   const phone = await (await cloud.adb.connect(address, cloud.id)).open(signal);
+  const inTurn = pLimit(1);
   return {
     id: cloud.id,
     backend: phone.backend,
     ops: phone.ops,
-    async send(op, args, signal) {
-      // adb reconnects unannounced, and a locked connection swallows an input without an error.
-      if ((await unlock(cloud, signal)) !== address) {
-        throw new HarnessError("The cloud phone has moved to another address. Run the script again.");
-      }
-      return phone.send(op, args, signal);
-    },
-    release: () => phone.release(),
+    send: (op, args, signal) =>
+      inTurn(async () => {
+        // adb reconnects unannounced, and a locked connection swallows an input without an error.
+        if ((await unlock(cloud, signal)) !== address) {
+          throw new HarnessError("The cloud phone has moved to another address. Run the script again.");
+        }
+        return phone.send(op, args, signal);
+      }),
+    release: () => inTurn(() => phone.release()),
   };
 }
 

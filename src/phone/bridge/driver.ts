@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type * as z from "zod/mini";
 import { HarnessError, type PythonErrorType } from "../../errors.ts";
 import { describeIssue } from "../../validate.ts";
@@ -35,7 +36,7 @@ export class BridgeDriver implements Phone {
   #failed = false;
   /** Aborted by `release`, so that nothing of a finished run starts a child or reaches the phone. */
   #run = new AbortController();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
   #idle?: NodeJS.Timeout;
 
   constructor(options: DriverOptions) {
@@ -70,7 +71,7 @@ export class BridgeDriver implements Phone {
 
   async release(): Promise<void> {
     this.#run.abort();
-    await this.#queue;
+    await this.#queue(() => {});
     // A backend keeps what it learned about its phone, and a failure is the only sign that this is out of date.
     if (this.#failed) await this.#child?.stop();
     clearTimeout(this.#idle);
@@ -84,12 +85,10 @@ export class BridgeDriver implements Phone {
 
   #inTurn<Result>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
     const either = AbortSignal.any([signal, this.#run.signal]);
-    const result = this.#queue.then(() => {
+    return this.#queue(() => {
       either.throwIfAborted();
       return work(either);
     });
-    this.#queue = result.catch(() => {});
-    return result;
   }
 
   async #freshChild(target: Target, signal: AbortSignal): Promise<Child> {

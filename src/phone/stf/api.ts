@@ -5,13 +5,14 @@ import { HarnessError, messageOf } from "../../errors.ts";
 const REQUEST_MS = 10_000;
 const FIELDS = "fields=serial,model,present,ready,status,owner,remoteConnectUrl";
 
+const account = z.object({ email: z.string() });
 const device = z.object({
   serial: z.string(),
   model: z.nullish(z.string()),
   present: z.nullish(z.boolean()),
   ready: z.nullish(z.boolean()),
   status: z.nullish(z.number()),
-  owner: z.nullish(z.object({})),
+  owner: z.nullish(account),
   remoteConnectUrl: z.nullish(z.string()),
 });
 const success = z.object({ success: z.literal(true) });
@@ -45,8 +46,14 @@ export class StfApi {
     return (await this.#call("POST", path, z.object({ remoteConnectUrl: z.string() }))).remoteConnectUrl;
   }
 
-  /** Ends the remote connection too. */
+  /** Ends the remote connection too. Does nothing to a phone that has passed to someone else. */
   async release(serial: string): Promise<void> {
+    // STF would let an administrator's token release anyone's phone.
+    const [{ owner }, { user }] = await Promise.all([
+      this.device(serial),
+      this.#call("GET", "user", z.object({ user: account })),
+    ]);
+    if (owner?.email !== user.email) return;
     await this.#call("DELETE", `user/devices/${encodeURIComponent(serial)}`, success);
   }
 

@@ -68,8 +68,6 @@ export function stfSource({ url, adb }: { url: string; adb: AdbServer }): PhoneS
       if (address) await adb.disconnect(address).catch(() => {});
       await api.release(serial).catch(() => api.release(serial));
     } catch (error) {
-      // A refusal means that the phone is no longer ours.
-      if (error instanceof StfRefusal) return;
       throw new HarnessError(
         `stf:${serial} could not be released; STF frees it within ${RESERVATION_MS / 60_000} minutes. ${messageOf(error)}`,
       );
