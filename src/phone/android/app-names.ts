@@ -62,7 +62,7 @@ export function packagesNamed(name: string, installed: readonly string[]): strin
   if (installed.includes(name)) return [name];
   const key = nameKey(name);
   const alias = ALIASES.get(key)?.find((id) => installed.includes(id));
-  const spelled = installed.filter((id) => key !== "" && !ALIASED.has(id) && spelledName(id) === key);
+  const spelled = installed.filter((id) => key !== "" && !ALIASED.has(id) && spells(id, key));
   return alias ? [alias, ...spelled] : spelled;
 }
 
@@ -72,6 +72,11 @@ export async function nearestNames(name: string, known: readonly string[]): Prom
   const key = nameKey(name);
   const score = (candidate: string) => (nameKey(candidate).includes(key) ? 0 : distance(key, spelledName(candidate)));
   return [...new Set(known)].sort((a, b) => score(a) - score(b)).slice(0, 8);
+}
+
+/** A rewritten app often keeps its name and gains a digit, as com.android.calculator2 did. */
+function spells(id: string, key: string): boolean {
+  return [key, `${key}2`].includes(spelledName(id));
 }
 
 function spelledName(id: string): string {

@@ -1,8 +1,10 @@
 import { HarnessError } from "../../errors.ts";
 import type { Capture } from "../phone.ts";
 import type { Call } from "./call.ts";
-import { excerpt, shell } from "./shell.ts";
+import { converse, exchange } from "./link.ts";
+import { excerpt } from "./shell.ts";
 
+const CAPTURE_SECONDS = 30;
 const PNG_START = Buffer.from("89504e470d0a1a0a", "hex");
 const PNG_END = Buffer.from("0000000049454e44ae426082", "hex");
 
@@ -24,12 +26,13 @@ async function takePng({ link, reader, signal }: Call): Promise<Buffer> {
   const fromReader = extractPng(Buffer.from(reply?.headers.payloadBase64 ?? "", "base64"));
   if (fromReader) return fromReader;
 
-  const { stdout, stderr } = await shell(link, "screencap -p", { signal });
-  const png = extractPng(stdout);
+  // Unlike the shell services, `exec:` converts no line ends on any version of Android.
+  const output = await converse(link, "exec:screencap -p", { signal, seconds: CAPTURE_SECONDS }, exchange);
+  const png = extractPng(output);
   if (png) return png;
+  if (output.includes("PNG"))
+    throw new HarnessError("The screenshot arrived damaged. Retry, or read the screen with screen() or ui().");
   throw new HarnessError(
-    stdout.length === 0
-      ? `The phone gave no screenshot (${excerpt(stderr)}). The screen seems protected; screen() and ui() may still read it.`
-      : "The screenshot arrived damaged. Retry, or read the screen with screen() or ui().",
+    `The phone gave no screenshot (${excerpt(String(output))}). The screen seems protected; screen() and ui() may still read it.`,
   );
 }

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "./call.ts";
+import { APP_WINDOW } from "./hierarchy.ts";
 import { shell } from "./shell.ts";
 import { activityPackage } from "./window-state.ts";
 
 const ARRIVAL_MS = 4000;
 const POLL_MS = 30;
-const APP_WINDOW = "1";
 
 export async function foregroundApp({ display, link, reader, signal }: Call): Promise<string | null> {
   const focus = reader.running ? (await reader.read("focus"))?.headers : undefined;

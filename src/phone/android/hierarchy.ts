@@ -4,6 +4,8 @@ import type { Size } from "./window-state.ts";
 
 export interface Hierarchy {
   nodes: UiNode[];
+  /** Whether the keyboard is up, where the source tells. */
+  keyboard: boolean;
   /** The selection in the focused field, where the source tells. */
   selection?: { start: number; end: number };
 }
@@ -14,8 +16,9 @@ type Rect = { left: number; top: number; right: number; bottom: number };
 type Element = { attributes: Attributes; rect: Rect; depth: number };
 type Window = { root: Attributes; elements: Element[] };
 
-const APP_WINDOW = "1";
-const COVERING_WINDOWS = [APP_WINDOW, "2", "3"];
+export const APP_WINDOW = "1";
+const KEYBOARD_WINDOW = "2";
+const SYSTEM_WINDOW = "3";
 const TEXT_FIELD = /EditText$|AutoComplete(TextView)?$/;
 const UNBOUNDED = { w: Number.POSITIVE_INFINITY, h: Number.POSITIVE_INFINITY };
 
@@ -33,15 +36,15 @@ export function extractHierarchy(output: string): string | undefined {
 export function parseHierarchy(xml: string, screen: Size = UNBOUNDED): Hierarchy {
   const windows = parseWindows(xml, { left: 0, top: 0, right: screen.w, bottom: screen.h });
   const active = windows.find(({ root }) => root["window-active"] === "true");
-  const hierarchy: Hierarchy = { nodes: [] };
+  const hierarchy: Hierarchy = {
+    nodes: [],
+    keyboard: windows.some(({ root }) => root["window-type"] === KEYBOARD_WINDOW),
+  };
   for (const window of windows) {
     // The stock dump has the active window alone. Its popups are of use too; keyboard keys and system bars are not.
     const popup = active && window.root["window-type"] === APP_WINDOW && layerOf(window) > layerOf(active);
     if (active && window !== active && !popup) continue;
-    const covers = windows
-      .filter((other) => layerOf(other) > layerOf(window) && COVERING_WINDOWS.includes(other.root["window-type"] ?? ""))
-      .filter(({ root }) => root["window-region-rect"] !== "false" || root["window-type"] !== "3")
-      .flatMap(({ root }) => parseRect(root["window-bounds"]) ?? []);
+    const covers = windows.filter((other) => layerOf(other) > layerOf(window)).flatMap(touchArea);
     for (const { attributes, rect, depth } of window.elements) {
       const reachable = covers.reduce(uncovered, rect);
       if (isEmpty(reachable)) continue;
@@ -114,6 +117,15 @@ function toNode(attributes: Attributes, { left, top, right, bottom }: Rect, dept
   };
 }
 
+/** Where a window takes the touches meant for those below it. Overlays, and system windows with holes, let them by. */
+function touchArea({ root }: Window): Rect[] {
+  const type = root["window-type"];
+  const solid =
+    type === SYSTEM_WINDOW ? root["window-region-rect"] !== "false" : type === APP_WINDOW || type === KEYBOARD_WINDOW;
+  const bounds = parseRect(root["window-bounds"]);
+  return solid && bounds ? [bounds] : [];
+}
+
 const layerOf = ({ root }: Window): number => Number(root["window-layer"] ?? 0);
 const isEmpty = ({ left, top, right, bottom }: Rect): boolean => right <= left || bottom <= top;
 
@@ -141,3 +153,5 @@ function uncovered(rect: Rect, cover: Rect): Rect {
     ? { ...rect, bottom: cover.top }
     : { ...rect, top: cover.bottom };
 }
+
+export const isFocusedField = (node: UiNode): boolean => node.focused && node.editable;

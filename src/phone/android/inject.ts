@@ -9,6 +9,8 @@ import { UNLOCKED } from "./window-state.ts";
 /** One input, in the form of each route. */
 export interface Input {
   stock: string;
+  /** For a phone whose `input` does not know the command in `stock`. */
+  olderStock?: string;
   resident?: ReaderInput;
   /** How long the phone takes to perform it. */
   seconds?: number;
@@ -20,11 +22,12 @@ const INPUT_SECONDS = 30;
 const PASSED = "guard-passed";
 
 /** Sends an input once, and never to a lock screen. The stock route is taken only if the reader surely did nothing. */
-export async function inject(call: Call, { stock, resident, seconds, reactionMs }: Input): Promise<void> {
-  if (resident && (await injectResident(call, resident, reactionMs))) return;
+export async function inject(call: Call, { stock, olderStock, resident, seconds, reactionMs }: Input): Promise<void> {
+  if (resident && !call.screen.crowded && (await injectResident(call, resident, reactionMs))) return;
   await call.screen.noteBaseline(call.signal);
   const { output, exitCode } = await call.screen.acting(() => runUnlocked(call, stock, seconds), reactionMs);
   if (exitCode === 0 && !/Exception|^Error/m.test(output)) return;
+  if (olderStock && output.includes("Unknown command")) return inject(call, { stock: olderStock, seconds });
   const advice = output.includes("INJECT_EVENTS")
     ? 'Turn on "USB debugging (Security settings)" in its developer options.'
     : "Part of it may have arrived: look at the screen before repeating it.";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { HarnessError } from "../../errors.ts";
-import type { UiNode } from "../phone.ts";
+import type { Point, UiNode } from "../phone.ts";
 import { type Display, SYSTEM_UI } from "./display.ts";
 import { extractHierarchy, type Hierarchy, parseHierarchy } from "./hierarchy.ts";
 import type { Link } from "./link.ts";
@@ -15,6 +15,7 @@ const REACTION_MS = 1000;
 const OPENING_MS = 300;
 /** A screen read longer ago may have changed by itself, which would pass for an input's effect. */
 const BASELINE_MS = 250;
+const CROWDED_MS = 10_000;
 const ROOTLESS_READS = 3;
 
 class ReaderFailed extends Error {}
@@ -22,6 +23,7 @@ class ReaderFailed extends Error {}
 /** Reads the screen as it is after the last input, through the resident reader or else the stock dump. */
 export class Screen {
   #awaited?: Awaited;
+  #crowdedUntil = 0;
   #resting?: { nodes: UiNode[]; at: number };
   /** Of the focused field, as of the reader's last read. */
   selection: Hierarchy["selection"];
@@ -31,6 +33,11 @@ export class Screen {
     private readonly display: Display,
     private readonly reader: Reader,
   ) {}
+
+  /** Whether the screen lately had more nodes than the reader is allowed, so that one stock dump is the quicker read. */
+  get crowded(): boolean {
+    return performance.now() < this.#crowdedUntil;
+  }
 
   async tree(signal: AbortSignal): Promise<UiNode[]> {
     const onceMore = (error: unknown) => (error instanceof NeverIdle ? this.#dump(signal) : Promise.reject(error));
@@ -65,8 +72,8 @@ export class Screen {
   async noteBaseline(signal: AbortSignal): Promise<void> {
     const unsettled = this.#awaited && performance.now() < this.#awaited.until;
     if (unsettled || this.#baseline() || !this.reader.running) return;
-    const nodes = await this.#watch(signal, ({ read }) => read());
-    if (nodes) this.#saw(nodes);
+    const seen = await this.#watch(signal, ({ read }) => read());
+    if (seen) this.#saw(seen.nodes);
   }
 
   /** Runs something that may change the screen, so that the next read waits for its effect. */
@@ -80,7 +87,14 @@ export class Screen {
     }
   }
 
+  /** Whether the last read had a list at this point. */
+  scrollsAt({ x, y }: Point): boolean {
+    const under = (node: UiNode) => Math.abs(x - node.x) <= node.w / 2 && Math.abs(y - node.y) <= node.h / 2;
+    return this.#resting?.nodes.some((node) => node.scrollable && under(node)) ?? false;
+  }
+
   expectApp(app: string): void {
+    this.#crowdedUntil = 0;
     this.#awaited = { app, until: performance.now() + REACTION_MS };
   }
 
@@ -101,7 +115,7 @@ export class Screen {
 
   /** Undefined when the reader is off or has failed, which leaves the phone free for a stock dump. */
   async #watch<Result>(signal: AbortSignal, wait: (watch: Watch) => Promise<Result>): Promise<Result | undefined> {
-    if (!this.reader.usable) return void (await this.reader.stop());
+    if (!this.reader.usable || this.crowded) return void (await this.reader.stop());
     try {
       return await wait({ read: () => this.#snapshot(signal), awaited: this.#awaited, resting: this.#resting?.nodes });
     } catch (error) {
@@ -110,20 +124,22 @@ export class Screen {
     }
   }
 
-  async #snapshot(signal: AbortSignal): Promise<UiNode[]> {
+  async #snapshot(signal: AbortSignal): Promise<Hierarchy> {
     for (let attempt = 0; attempt < ROOTLESS_READS; attempt++) {
       signal.throwIfAborted();
       const [state, reply] = await Promise.all([this.display.ready(signal), this.reader.read("snapshot-immediate")]);
-      if (!reply || reply.headers.truncated === "true") break;
+      if (reply?.headers.truncated === "true") this.#crowdedUntil = performance.now() + CROWDED_MS;
+      if (!reply || this.crowded) break;
       const { displayWidth, displayHeight } = reply.headers;
       const size = displayWidth
         ? { w: Number(displayWidth), h: Number(displayHeight) }
         : await this.display.size(signal);
-      const { nodes, selection } = parseHierarchy(extractHierarchy(reply.body) ?? "", size);
+      const hierarchy = parseHierarchy(extractHierarchy(reply.body) ?? "", size);
+      const { nodes } = hierarchy;
       if (state.woke || (await this.#wasDark(nodes, signal)) || nodes.length === 0) continue;
       if (displayWidth) this.display.sawSize(size);
-      this.selection = selection;
-      return nodes;
+      this.selection = hierarchy.selection;
+      return hierarchy;
     }
     throw new ReaderFailed();
   }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { HarnessError } from "../../errors.ts";
 import type { UiNode } from "../phone.ts";
+import { type Hierarchy, isFocusedField } from "./hierarchy.ts";
 import { identical, looksUnfinished, reallyChanged, unmoved } from "./screen-change.ts";
 
 /** An input whose effect no read has shown yet. */
@@ -14,7 +15,7 @@ export interface Awaited {
 }
 
 export interface Watch {
-  read(): Promise<UiNode[]>;
+  read(): Promise<Hierarchy>;
   awaited?: Awaited;
   /** The last screen seen at rest, if there has been no input since. */
   resting?: UiNode[];
@@ -70,11 +71,13 @@ async function sampleUntil({ read, awaited, resting }: Watch, done: (sample: Sam
   for (;;) {
     // The phone looked at some time between these two, so spans run from one read's end to another's start.
     const asked = performance.now();
-    const nodes = await read();
+    const { nodes, keyboard } = await read();
     const answered = performance.now();
     if (!identical(previous, nodes)) stillSince = answered;
     if (reallyChanged(previous, nodes)) steadySince = answered;
-    current ||= awaited !== undefined && (asked >= awaited.until || shows(awaited, nodes));
+    current ||=
+      awaited !== undefined &&
+      (asked >= awaited.until || (shows(awaited, nodes) && (keyboard || !summonsKeyboard(awaited, nodes))));
 
     const [stillMs, steadyMs, elapsedMs] = [asked - stillSince, asked - steadySince, asked - start];
     const sample = { nodes, previous, current, stillMs, steadyMs, elapsedMs };
@@ -86,4 +89,10 @@ async function sampleUntil({ read, awaited, resting }: Watch, done: (sample: Sam
 
 function shows({ app, before }: Awaited, nodes: UiNode[]): boolean {
   return app ? nodes[0]?.package === app : before !== undefined && reallyChanged(before, nodes);
+}
+
+/** A field takes the focus at once, but the keyboard comes later, over whatever would be tapped next. */
+function summonsKeyboard({ before = [] }: Awaited, nodes: UiNode[]): boolean {
+  const [was, now] = [before.find(isFocusedField), nodes.find(isFocusedField)];
+  return now !== undefined && (was?.id !== now.id || was.y !== now.y);
 }

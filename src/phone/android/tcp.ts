@@ -30,8 +30,8 @@ export async function connectTcp(endpoint: Endpoint, cut: AbortSignal): Promise<
       },
     }),
     writable: new MaybeConsumable.WritableStream<Uint8Array>({
-      write: (chunk) =>
-        new Promise((resolve, reject) => socket.write(chunk, (error) => (error ? reject(error) : resolve()))),
+      // A failed write closes the socket too. The library would leave its rejection unhandled.
+      write: (chunk) => new Promise((resolve) => socket.write(chunk, () => resolve())),
     }),
     closed: new Promise((resolve) => socket.on("close", () => resolve(undefined))),
     close: () => void socket.destroy(),

@@ -53,9 +53,10 @@ export async function scroll(call: Call, { x, y, dx, dy }: OpArgs<"input.scroll"
   const slowMs = Math.max(600, Math.round(distance * 4));
   await inject(call, {
     stock: sdk >= QUICK_INPUT_SDK ? held.join(" && ") : swipe(from, to, slowMs),
+    olderStock: swipe(from, to, slowMs),
     resident: touchPlan(from, to, SCROLL_MOVE_MS, SCROLL_HOLD_MS),
     seconds: slowMs / 1000,
-    reactionMs: SCROLL_REACTION_MS,
+    reactionMs: call.screen.scrollsAt(from) ? SCROLL_REACTION_MS : undefined,
   });
 }
 

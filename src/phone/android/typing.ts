@@ -3,6 +3,7 @@ import { HarnessError } from "../../errors.ts";
 import { visibleLine } from "../../visible-text.ts";
 import type { UiNode } from "../phone.ts";
 import type { Call } from "./call.ts";
+import { isFocusedField } from "./hierarchy.ts";
 import { inject, injectResident } from "./inject.ts";
 import { KEY } from "./keys.ts";
 
@@ -12,7 +13,6 @@ const NOT_TEXT = /(?![\n\t])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/u;
 /** Android drops key events that have waited for ten seconds, and all those of one command are stamped at its start. */
 const KEYS_PER_COMMAND = 100;
 const LONGEST_TEXT = 10_000;
-const TYPING_REACTION_MS = 300;
 
 /** Types at the caret. `\n` is Enter and `\b` is Backspace. */
 export async function typeText(call: Call, typed: string): Promise<void> {
@@ -25,6 +25,7 @@ export async function typeText(call: Call, typed: string): Promise<void> {
   const field = (await call.screen.tree(call.signal)).find(isFocusedField);
   if (!field) throw new HarnessError("No text field has the focus, so nothing was typed. Tap the field first.");
   if (field.password) throw cannotType(body, "into a password field. Ask the owner to type it");
+  if (!call.reader.running) throw cannotType(body, "at the caret on this screen. Use fill(), which replaces the text");
   const { start, end } = call.screen.selection ?? { start: field.text.length, end: field.text.length };
   await setText(call, field, field.text.slice(0, start) + body + field.text.slice(end));
   await sendKeys(call, text.slice(body.length));
@@ -68,16 +69,8 @@ function commandFor(piece: string): string {
 }
 
 async function sendKeys(call: Call, text: string): Promise<void> {
-  if (!text.includes("\n")) {
-    for (const stock of typingCommands(text))
-      await inject(call, { stock, seconds: 30, reactionMs: TYPING_REACTION_MS });
-    return;
-  }
   // The text showing up in the field must not pass for the effect of Enter, so Enter is an input of its own.
-  for (const part of text.split(/(\n)/)) {
-    if (part === "\n") await inject(call, { stock: commandFor(part) });
-    else await sendKeys(call, part);
-  }
+  for (const stock of text.split(/(\n)/).flatMap(typingCommands)) await inject(call, { stock, seconds: 30 });
 }
 
 async function setText(call: Call, field: UiNode, text: string): Promise<void> {
@@ -119,5 +112,3 @@ function cannotType(text: string, reason: string): HarnessError {
     "ValueError",
   );
 }
-
-const isFocusedField = (node: UiNode): boolean => node.focused && node.editable;

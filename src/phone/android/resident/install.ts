@@ -33,6 +33,7 @@ export async function probeReader(link: Link): Promise<ReaderProbe> {
   const [, path, code] = new RegExp(`^package:(.+)=${packageName} versionCode:(\\d+)`, "m").exec(packages.output) ?? [];
   if (!path) return { installed: "missing", screenReader };
   if (Number(code) < READER_APK.versionCode) return { installed: "older", screenReader };
+  if (Number(code) > READER_APK.versionCode) return { installed: "foreign", screenReader };
   const { output } = await shell(link, `sha256sum ${escapeArg(path)}`);
   return { installed: output.startsWith(READER_APK.sha256) ? "pinned" : "foreign", screenReader };
 }

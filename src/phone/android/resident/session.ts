@@ -18,8 +18,9 @@ export interface Request {
 }
 
 const NEEDED_VERBS = ["input", "screenshot", "focus", "snapshot-immediate"];
+/** Settling takes at least two reads, and two of 800 nodes take longer than a stock dump. */
 const OPTIONS =
-  "-e waitForIdleTimeoutMs 500 -e waitForIdleQuietMs 100 -e timeoutMs 2000 -e maxDepth 128 -e maxNodes 20000 -e emitChunks false";
+  "-e waitForIdleTimeoutMs 500 -e waitForIdleQuietMs 100 -e timeoutMs 2000 -e maxDepth 128 -e maxNodes 800 -e emitChunks false";
 const START_SECONDS = 15;
 const REQUEST_SECONDS = 30;
 const QUIT_SECONDS = 3;
