@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
 
 /** A JSON service on loopback. `answer` gets each request and returns `[status, body]`, or nothing to hang up. */
 export async function serveJson(answer) {
@@ -23,6 +24,7 @@ export async function serveJson(answer) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     requests,
+    connections: promisify(server.getConnections.bind(server)),
     close() {
       server.close();
       server.closeAllConnections();

@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { type CloudSession, detach, readCloudState } from "./cloud-state.ts";
+import { type CloudSession, detach, readCloudState, sessionState } from "./cloud-state.ts";
 import { packageCommand, packageEnvironment } from "./uvx.ts";
 
 /** Runs the package's `phone-harness cloud ARGS` on this terminal, and resolves to its exit status. */
@@ -23,8 +23,11 @@ export async function runCloudCommand(args: readonly string[], telemetry: boolea
   });
 
   const after = attachedSession();
-  const stopped = exitCode === 0 && args.includes("stop") && (before?.link || args.includes("--all"));
-  if (stopped && after && !after.link) detach(after);
+  if (exitCode === 0 && args.includes("stop") && after && !after.link) {
+    // Stopping some other session does not release an attached one that has ended by itself.
+    const endedByThis = before?.link && sessionState(after) === "lost";
+    if (endedByThis || args.includes("--all")) detach(after);
+  }
   return exitCode;
 }
 
