@@ -62,7 +62,9 @@ def run(pipe: Pipe) -> None:
         if agent_helpers.text:
             add_agent_helpers(agent_helpers, helpers)
         main = script.new_module("__main__")
-        vars(main).update({name: getattr(helpers, name) for name in helpers.__all__})
+        # Names that are slow to load are given only to a script that mentions them.
+        on_demand = [name for name in vars(helpers).get("_ON_DEMAND", ()) if name in script.text]
+        vars(main).update({name: getattr(helpers, name) for name in [*helpers.__all__, *on_demand]})
         exec(code, vars(main))
     except SystemExit:
         raise
