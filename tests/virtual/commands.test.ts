@@ -70,10 +70,14 @@ describePhone("system commands", (rig) => {
   test("the focus is in some dumps and not in others", async () => {
     rig.phone.show("settings");
     expect(await rig.out("dumpsys window windows")).not.toContain("mCurrentFocus");
-    expect(await rig.out("dumpsys window")).toMatch(/mCurrentFocus=.* com.android.settings\/com.android.settings.Settings/);
+    expect(await rig.out("dumpsys window")).toMatch(
+      /mCurrentFocus=.* com.android.settings\/com.android.settings.Settings/,
+    );
     rig.phone.faults.noFocusLines = true;
     expect(await rig.out("dumpsys window")).not.toMatch(/mCurrentFocus|mFocusedApp/);
-    expect(await rig.out("dumpsys activity activities")).toMatch(/topResumedActivity=.* com.android.settings\/.Settings/);
+    expect(await rig.out("dumpsys activity activities")).toMatch(
+      /topResumedActivity=.* com.android.settings\/.Settings/,
+    );
   });
 
   test("input_method says when the keyboard shows", async () => {
@@ -90,8 +94,12 @@ describePhone("system commands", (rig) => {
   });
 
   test("a package with two launcher activities resolves to the chooser", async () => {
-    expect(await rig.out(`cmd package resolve-activity --brief ${LAUNCHER} com.example.stadium`)).toMatch(/ResolverActivity$/);
-    expect(await rig.out("cmd package resolve-activity --brief com.example.notes")).toMatch(/\ncom.example.notes\/.NotesActivity$/);
+    expect(await rig.out(`cmd package resolve-activity --brief ${LAUNCHER} com.example.stadium`)).toMatch(
+      /ResolverActivity$/,
+    );
+    expect(await rig.out("cmd package resolve-activity --brief com.example.notes")).toMatch(
+      /\ncom.example.notes\/.NotesActivity$/,
+    );
   });
 
   test("am start opens, resumes, restarts and refuses", async () => {
@@ -115,7 +123,9 @@ describePhone("system commands", (rig) => {
   test("the browser takes web links and no others", async () => {
     await rig.shell("am start -W -a android.intent.action.VIEW -d 'https://example.com/?a=1&b=2'");
     expect(rig.phone.screen().labels).toContain("https://example.com/?a=1&b=2");
-    expect((await rig.shell("am start -a android.intent.action.VIEW -d geo:0,0")).stderr).toContain("unable to resolve");
+    expect((await rig.shell("am start -a android.intent.action.VIEW -d geo:0,0")).stderr).toContain(
+      "unable to resolve",
+    );
   });
 
   test("an old input has no motionevent", async () => {

@@ -36,7 +36,8 @@ describePhone("clients that others wrote", (rig) => {
 
       await peer.call("sessions.close");
       expect(phone.readerRunning).toBe(false);
-      console.log(phone.log.services.join("\n"), phone.log.verbs.join(" "));
+      // An answer that it cannot make sense of would be asked for on every call, and slow it unfairly.
+      expect(phone.log.commands.filter((words) => words[1] === "clipboard").length).toBeLessThan(3);
     });
   });
 

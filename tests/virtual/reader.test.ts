@@ -98,7 +98,10 @@ describePhone("the resident reader", (rig) => {
     });
     expect((await ask("gesture", plan(0, 0, 600))).message).toContain("strictly increasing");
     expect((await ask("gesture", plan(0, 500))).message).toContain("end at durationMs");
-    expect(await ask("input", { kind: "fill", x: 5, y: 5, text: "x" })).toMatchObject({ ok: "false", injected: "false" });
+    expect(await ask("input", { kind: "fill", x: 5, y: 5, text: "x" })).toMatchObject({
+      ok: "false",
+      injected: "false",
+    });
     await ask("gesture", plan(0, 600));
     expect(rig.phone.log.inputs).toMatchObject([{ kind: "long-press", hit: "Trip ideas" }]);
   });
@@ -156,6 +159,25 @@ describePhone("the resident reader", (rig) => {
     rig.phone.reset(options);
     expect(await rig.out(INSTRUMENT)).toContain(message);
     expect(rig.phone.readerRunning).toBe(false);
+  });
+
+  test("a stuck animation holds up its taps and not the shell's", async () => {
+    await start();
+    rig.phone.faults.stuckAnimationMs = 600_000;
+    const socket = send("input", { kind: "tap", ...rig.centre("Notes") });
+    await expect.poll(() => rig.phone.log.verbs).toEqual(["input"]);
+    await rig.tap("Clock");
+    expect(rig.phone.log.inputs).toMatchObject([{ hit: "Clock" }]);
+    socket.destroy();
+  });
+
+  test("an install can wait for a prompt that nobody answers", async () => {
+    rig.phone.reset({ reader: false, faults: { installHangs: 1 } });
+    const installing = rig.adb("install", APK);
+    await expect.poll(() => rig.phone.faults.installHangs).toBe(0);
+    expect(await rig.out(`pm path ${READER.package}`)).toBe("");
+    installing.kill();
+    expect((await installing).isTerminated).toBe(true);
   });
 
   test("answers once when it is given no port", async () => {

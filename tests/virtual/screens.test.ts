@@ -11,7 +11,9 @@ test("every screen that a fixture opens exists", () => {
 describePhone("screens", (rig) => {
   const labels = () => rig.phone.screen().labels;
   const drag = (from, to) =>
-    rig.shell(`input motionevent DOWN 500 ${from}; input motionevent MOVE 500 ${to}; sleep 0.1; input motionevent UP 500 ${to}`);
+    rig.shell(
+      `input motionevent DOWN 500 ${from}; input motionevent MOVE 500 ${to}; sleep 0.1; input motionevent UP 500 ${to}`,
+    );
 
   test("the drawer opens an app that its package does not name, and Home keeps its place", async () => {
     await rig.shell("input swipe 540 1900 540 600 250");
@@ -72,7 +74,7 @@ describePhone("screens", (rig) => {
     ["input text abc; input keyevent DEL 21 KEYCODE_5 5 112", "a5"],
     ["input text abc; input keycombination CTRL_LEFT A; input text x", "x"],
     ["input text 'a\nb'; input keyevent MOVE_HOME DPAD_LEFT MOVE_END; input text x", "ax\nb"],
-  ])("%s leaves %j", async (script, text) => {
+  ])("%j leaves %j", async (script, text) => {
     await rig.tap("Notes", "Write a note");
     await rig.shell(script);
     expect(rig.phone.value("notes.draft")).toBe(text);

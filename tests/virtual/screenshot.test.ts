@@ -34,7 +34,10 @@ describePhone("screencap", (rig) => {
     rig.phone.rotate(1);
     const raw = await rig.bytes("exec-out", "screencap");
     expect([0, 4, 8].map((offset) => raw.readUInt32LE(offset))).toEqual([2400, 1080, 1]);
-    const pixels = await sharp(await png()).ensureAlpha().raw().toBuffer();
+    const pixels = await sharp(await png())
+      .ensureAlpha()
+      .raw()
+      .toBuffer();
     expect(raw.subarray(16).equals(pixels)).toBe(true);
   });
 

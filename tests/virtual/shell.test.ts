@@ -17,7 +17,7 @@ describePhone("the shell", (rig) => {
     `if false; then echo a; elif [ "$(echo b)" = b ]; then echo b; else echo c; fi`,
     "echo salt&pepper 2>/dev/null; s=$?; wait; exit $s",
     "sh -c 'echo \"$?\"; exit 2' ||\necho next line",
-  ])("agrees with this computer's sh on: %s", async (script) => {
+  ])("agrees with this computer's sh on %j", async (script) => {
     const [theirs, ours] = await Promise.all([execa("sh", ["-c", script], { reject: false }), rig.shell(script)]);
     expect([ours.stdout, ours.exitCode]).toEqual([theirs.stdout, theirs.exitCode]);
   });
@@ -45,7 +45,9 @@ describePhone("the shell", (rig) => {
   });
 
   test("keeps files in memory, only where the shell user may write", async () => {
-    expect(await rig.out("echo a >/sdcard/f; echo b >>/sdcard/f; cat /sdcard/f; rm /sdcard/f; ls /sdcard/f")).toBe("a\nb");
+    expect(await rig.out("echo a >/sdcard/f; echo b >>/sdcard/f; cat /sdcard/f; rm /sdcard/f; ls /sdcard/f")).toBe(
+      "a\nb",
+    );
     expect((await rig.shell("echo a >/system/f")).stderr).toContain("Read-only file system");
     expect(rig.phone.device.files.size).toBe(0);
   });

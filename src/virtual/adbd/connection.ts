@@ -100,7 +100,8 @@ export class Connection {
     const stream = new Stream((command, bytes) => this.send(command, id, remoteId, bytes), this.maxPayload, conditions);
     this.streams.set(id, stream);
     this.send("OKAY", id, remoteId);
-    await service(stream);
+    // A service that breaks loses its stream; it must not take down the process that hosts the phone.
+    await service(stream).catch(() => {});
     await stream.close();
     this.streams.delete(id);
   }

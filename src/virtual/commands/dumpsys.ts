@@ -1,5 +1,6 @@
 import { type Program, print } from "../shell/process.ts";
-import type { Page, Ui } from "../ui/ui.ts";
+import type { Page } from "../ui/page.ts";
+import type { Ui } from "../ui/ui.ts";
 import { formatRect } from "../ui/view.ts";
 import { focusedWindow } from "../ui/windows.ts";
 import { formatSize } from "./system.ts";
@@ -10,6 +11,8 @@ export const dumpsys: Program = async ([service, section], process) => {
   await device.conditions.spend("dumpsys");
   const { ui } = device;
   if (service === "power") return print(process, ...power(ui));
+  if (service === "display")
+    return print(process, "DISPLAY MANAGER (dumpsys display)", `    mCurrentOrientation=${ui.rotation}`);
   if (service === "activity") return print(process, ...activities(ui));
   if (service === "input_method") return print(process, ...inputMethod(ui));
   if (service === "window") {

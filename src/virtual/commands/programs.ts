@@ -7,7 +7,12 @@ import { getprop, pidof, screencap, settings, wm } from "./system.ts";
 import { TOYBOX } from "./toybox.ts";
 import { uiautomator } from "./uiautomator.ts";
 
-const SERVICES = new Map(Object.entries({ activity: am, input, package: pm, settings, window: wm }));
+/** Binder's answer for a service that takes no commands. agent-device asks again on every call until it hears this. */
+const clipboard: Program = () => {
+  throw new Failure("No shell command implementation.", 0);
+};
+
+const SERVICES = new Map(Object.entries({ activity: am, clipboard, input, package: pm, settings, window: wm }));
 
 const cmd: Program = ([name = "", ...args], process) => {
   const service = SERVICES.get(name);

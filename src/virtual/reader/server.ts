@@ -68,7 +68,6 @@ export class Reader implements Session {
       this.end = resolve;
     });
     device.reader = this;
-    device.conditions.faults.readerMissesWebContent &&= false;
   }
 
   get alive(): boolean {
@@ -109,6 +108,7 @@ export class Reader implements Session {
   private exit(result?: Headers): void {
     if (!this.alive) return;
     this.device.reader = undefined;
+    this.device.conditions.faults.readerMissesWebContent = false;
     this.disconnect?.();
     for (const stream of this.streams) stream.input.end();
     this.end(result);

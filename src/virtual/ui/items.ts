@@ -1,5 +1,6 @@
 import { type Control, type Item, LAUNCHERS } from "./apps.ts";
-import type { Page, Ui } from "./ui.ts";
+import type { Page } from "./page.ts";
+import type { Ui } from "./ui.ts";
 import { type Field, type Rect, rect, type Scope, type View, view, widthOf } from "./view.ts";
 
 export const SPINNER_HEIGHT = 150;

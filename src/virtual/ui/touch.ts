@@ -3,7 +3,8 @@ import type { Landing } from "../log.ts";
 import { perform } from "./actions.ts";
 import { AVERAGE_LETTER } from "./items.ts";
 import { focusField, handleKey, insert } from "./keys.ts";
-import type { Page, Ui } from "./ui.ts";
+import type { Page } from "./page.ts";
+import type { Ui } from "./ui.ts";
 import { labelOf, type View, viewsAt } from "./view.ts";
 import { windowsOf } from "./windows.ts";
 

@@ -1,34 +1,13 @@
 import { type Conditions, pause } from "../conditions.ts";
 import type { InputRecord, Landing } from "../log.ts";
-import { APPS, type App, type Assignments, findScreen, type Screen } from "./apps.ts";
+import { APPS, type App, type Assignments, findScreen } from "./apps.ts";
 import { SPINNER_HEIGHT } from "./items.ts";
-import type { Field, Scope, Selection } from "./view.ts";
+import { type Motion, motion, remaining } from "./motion.ts";
+import { newPage, type Page } from "./page.ts";
+import type { Scope } from "./view.ts";
 import { measure } from "./windows.ts";
 
 const SLIDE_DISTANCE = 320;
-
-/** A screen that is open. */
-export interface Page {
-  id: string;
-  app: App;
-  screen: Screen;
-  activity: string;
-  openedAt: number;
-  scroll: number;
-  fling?: Motion;
-  /** How many bands have arrived. */
-  loaded: number;
-  loading: boolean;
-  focus?: Field;
-  selection: Selection;
-}
-
-/** Something that comes to rest over a `distance`. */
-interface Motion {
-  distance: number;
-  start: number;
-  end: number;
-}
 
 export interface Size {
   width: number;
@@ -58,8 +37,8 @@ export class Ui {
     readonly record: (input: InputRecord) => void,
   ) {
     this.assign(Object.assign({ serial }, ...APPS.map((app) => app.values)));
-    this.home = this.newPage("launcher");
-    this.keyguard = this.newPage("keyguard");
+    this.home = newPage("launcher", conditions.faults);
+    this.keyguard = newPage("keyguard", conditions.faults);
     this.tasks = [[this.home]];
   }
 
@@ -158,7 +137,7 @@ export class Ui {
   }
 
   open(id: string): void {
-    this.task.push(this.newPage(id, this.top.activity));
+    this.task.push(newPage(id, this.conditions.faults, this.top.activity));
     this.arrive(1);
   }
 
@@ -178,7 +157,7 @@ export class Ui {
 
   /** Brings back the task that began with this screen, where it was left, or starts one. */
   launch(id: string): void {
-    const task = this.taskOf(id) ?? [this.newPage(id)];
+    const task = this.taskOf(id) ?? [newPage(id, this.conditions.faults)];
     if (task === this.task) return;
     this.goHome();
     this.tasks = [...this.tasks.filter((other) => other !== task), task];
@@ -262,34 +241,4 @@ export class Ui {
   private assign(values: Assignments): void {
     for (const [key, value = ""] of Object.entries(values)) this.values.set(key, value);
   }
-
-  private newPage(id: string, activityBelow = ""): Page {
-    const { app, screen } = findScreen(id);
-    const launcher = app.launchers.find((entry) => entry.screen === id);
-    return {
-      id,
-      app,
-      screen,
-      activity: screen.activity ?? launcher?.activity ?? activityBelow,
-      openedAt: performance.now(),
-      scroll: 0,
-      loaded: screen.lazy && this.conditions.faults.lazyLoading ? 0 : Number.POSITIVE_INFINITY,
-      loading: false,
-      selection: { start: 0, end: 0 },
-    };
-  }
-}
-
-function motion(distance: number, duration: number): Motion {
-  const start = performance.now();
-  return { distance, start, end: start + duration };
-}
-
-function remaining(moving: Motion | undefined): number {
-  const now = performance.now();
-  if (!moving || now >= moving.end) return 0;
-  return (
-    Math.sign(moving.distance) *
-    Math.ceil((Math.abs(moving.distance) * (moving.end - now)) / (moving.end - moving.start))
-  );
 }

@@ -1,6 +1,7 @@
 import type { Action } from "./apps.ts";
 import { type Band, bandsOf } from "./items.ts";
-import type { Page, Ui } from "./ui.ts";
+import type { Page } from "./page.ts";
+import type { Ui } from "./ui.ts";
 import { clip, heightOf, intersect, isEmpty, type Rect, rect, type View, view, WEB_VIEW, widthOf } from "./view.ts";
 
 const STATUS_BAR = 96;
