@@ -1,10 +1,14 @@
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { build } from "esbuild";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { build, type Metafile } from "esbuild";
+import { copyReaderApk } from "./src/phone/android/resident/apk-asset.ts";
+import { copyVirtualAssets } from "./src/virtual/assets.ts";
+
+// A Gateway copies a plugin's dependencies on every load, so all but sharp, which is native, are bundled.
 
 await rm("dist", { recursive: true, force: true });
 
-await build({
+const { metafile } = await build({
   entryPoints: { cli: "src/cli/main.ts", ...(existsSync("plugin/index.ts") && { plugin: "plugin/index.ts" }) },
   outdir: "dist",
   bundle: true,
@@ -19,5 +23,20 @@ await build({
   define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"' },
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: { js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);' },
+  metafile: true,
   logLevel: "warning",
 });
+
+await Promise.all([copyReaderApk("dist"), copyVirtualAssets("dist"), writeLicences(metafile)]);
+
+async function writeLicences({ inputs }: Metafile): Promise<void> {
+  const folders = new Set(
+    Object.keys(inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  );
+  const notices = [...folders].sort().map(async (folder) => {
+    const { name, version, license } = JSON.parse(await readFile(`${folder}/package.json`, "utf8"));
+    const file = (await readdir(folder)).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? await readFile(`${folder}/${file}`, "utf8") : ""}`;
+  });
+  await writeFile("dist/THIRD-PARTY-LICENSES.txt", (await Promise.all(notices)).join(`\n${"-".repeat(80)}\n\n`));
+}
