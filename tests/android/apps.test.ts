@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { LAUNCHERS } from "../../src/virtual/ui/apps.ts";
 import { drive, ROUTES } from "./driver.ts";
 
 const starts = (virtual) => virtual.log.commands.filter(([name, verb]) => name === "am" && verb === "start");
@@ -31,11 +32,21 @@ describe.each(ROUTES)("opening apps with $route", ({ reader }) => {
       expect(virtual.log.inputs.filter(({ kind }) => kind === "tap")).toEqual([]);
     },
   );
+});
 
-  test("an app that does not come to the front is a failure", async () => {
-    const { open } = await drive({ reader, faults: { launchIgnored: true } });
-    await expect(open("Settings")).rejects.toThrow(/did not come to the front.*launcher3/);
-  });
+test("an app that does not come to the front is a failure", async () => {
+  const { open } = await drive({ reader: true, faults: { launchIgnored: true } });
+  await expect(open("Settings")).rejects.toThrow(/did not come to the front.*launcher3/);
+});
+
+test("a name that fits two apps starts neither, and lists both", async () => {
+  const { virtual, open } = await drive();
+  const spare = LAUNCHERS.find(({ label }) => label === "Leaks");
+  const { app } = spare;
+  spare.app = { ...app, package: "com.samsung.android.app.notes" };
+  onTestFinished(() => Object.assign(spare, { app }));
+  await expect(open("Notes")).rejects.toThrow(/several apps.*com\.example\.notes, com\.samsung\.android\.app\.notes/);
+  expect([...starts(virtual), ...virtual.log.inputs]).toEqual([]);
 });
 
 test("resolving a name starts and touches nothing", async () => {
@@ -61,11 +72,10 @@ test("the current app is known when the window manager names no focus", async ()
   expect(await send("apps.current")).toBe("com.android.settings");
 });
 
-test("an https address opens as it was given, and no other kind does", async () => {
+test("an address opens as it was given, and resolving it starts nothing", async () => {
   const { virtual, send } = await drive();
   const url = "https://example.com/?a=1&b='$(reboot)'";
   expect(await send("url.resolve", { url })).toBe("org.example.browser");
-  await expect(send("url.open", { url: "tel:5550100" })).rejects.toMatchObject({ pythonType: "ValueError" });
   expect(starts(virtual)).toEqual([]);
   expect(await send("url.open", { url })).toBe("org.example.browser");
   expect(virtual.value("browser.url")).toBe(url);

@@ -2,7 +2,7 @@ import { mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { directSource } from "../../src/phone/android/direct.ts";
 import { READER_APK, readPinnedApk } from "../../src/phone/android/resident/apk.ts";
 import { copyReaderApk } from "../../src/phone/android/resident/apk-asset.ts";
@@ -152,6 +152,16 @@ describe("failing", () => {
     await expect(tap("Settings")).rejects.toThrow(/unknown whether the input arrived/);
     expect((await labels()).includes("Battery")).toBe(taps === 1);
     expect(virtual.log.inputs).toHaveLength(taps);
+  });
+
+  test("an install prompt that nobody answers is given up on", async () => {
+    const { virtual, labels } = await drive({ reader: true, installed: false, faults: { installHangs: true } });
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => vi.useRealTimers());
+    const read = labels();
+    while (installs(virtual).length === 0) await sleep(5);
+    vi.advanceTimersByTime(20_000);
+    expect(await read).toContain("Settings");
   });
 
   test("an input that it declined goes by stock commands", async () => {

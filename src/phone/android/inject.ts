@@ -2,7 +2,7 @@ import { HarnessError, messageOf } from "../../errors.ts";
 import type { Call } from "./call.ts";
 import { SYSTEM_UI } from "./display.ts";
 import { LinkError } from "./link.ts";
-import type { ReaderInput } from "./resident/reader.ts";
+import type { ReaderRequest } from "./resident/session.ts";
 import { excerpt, shell } from "./shell.ts";
 import { UNLOCKED } from "./window-state.ts";
 
@@ -11,7 +11,7 @@ export interface Input {
   stock: string;
   /** For a phone whose `input` does not know the command in `stock`. */
   olderStock?: string;
-  resident?: ReaderInput;
+  resident?: ReaderRequest;
   /** How long the phone takes to perform it. */
   seconds?: number;
   /** How soon its effect shows, if sooner than a tap's. */
@@ -35,7 +35,7 @@ export async function inject(call: Call, { stock, olderStock, resident, seconds,
 }
 
 /** False if the reader is off, or did not act. */
-export async function injectResident(call: Call, input: ReaderInput, reactionMs?: number): Promise<boolean> {
+export async function injectResident(call: Call, input: ReaderRequest, reactionMs?: number): Promise<boolean> {
   const { display, reader, screen, signal } = call;
   if (!reader.usable) return false;
   await Promise.all([display.ready(signal), reader.start()]);

@@ -60,7 +60,7 @@ export class Screen {
     const { until, app } = this.#awaited;
     const remaining = () => until - performance.now() - (app ? REACTION_MS - OPENING_MS : 0);
     if (remaining() > 0 && this.reader.running) {
-      // These reads work on a locked phone too, where the tree is refused.
+      // A locked phone refuses its tree, but not a screenshot.
       const nodes = await this.#watch(signal, (watch) => awaitRest(watch, REACTION_MS)).catch(() => null);
       if (nodes) return void this.#saw(nodes);
     }

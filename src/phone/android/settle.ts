@@ -26,14 +26,17 @@ interface Sample {
   previous: UiNode[];
   /** Whether it shows the screen after the last input. */
   current: boolean;
-  /** How long the screen has been the same: exactly, and apart from ticking labels. */
-  stillMs: number;
-  steadyMs: number;
+  /** Whether the screen has stayed exactly the same for long enough. */
+  still: boolean;
+  /** The same, apart from ticking labels and for longer. */
+  steady: boolean;
   elapsedMs: number;
 }
 
-/** Five frames: an animation moves something in that time. */
-const QUIET_MS = 80;
+/** An animation moves something between two reads that start this far apart. */
+const QUIET_MS = 100;
+/** The phone may have looked only as a slow read ended, so two frames must also pass after that. */
+const GAP_MS = 34;
 const POLL_MS = 15;
 const TICKING_MS = 500;
 const LOADING_MS = 2000;
@@ -43,12 +46,12 @@ const MOVING_MS = 4000;
 export async function awaitRest(watch: Watch, timeoutMs: number): Promise<UiNode[] | null> {
   let reads = 0;
   const last = await sampleUntil(watch, (sample) => atRest(sample) || (++reads > 1 && sample.elapsedMs >= timeoutMs));
-  return last.current && last.stillMs >= QUIET_MS ? last.nodes : null;
+  return last.current && last.still ? last.nodes : null;
 }
 
 /** As `awaitRest`, but a screen that never rests is read too, without the parts that a tap could miss. */
 export async function awaitReadable(watch: Watch): Promise<UiNode[]> {
-  const steady = (sample: Sample) => finished(sample) && sample.steadyMs >= TICKING_MS;
+  const steady = (sample: Sample) => finished(sample) && sample.steady;
   const overdue = (sample: Sample) => sample.current && sample.elapsedMs >= MOVING_MS && sample.previous.length > 0;
   const last = await sampleUntil(watch, (sample) => atRest(sample) || steady(sample) || overdue(sample));
   if (atRest(last) || steady(last)) return last.nodes;
@@ -60,35 +63,42 @@ export async function awaitReadable(watch: Watch): Promise<UiNode[]> {
 
 const finished = ({ current, nodes, elapsedMs }: Sample) =>
   current && (elapsedMs >= LOADING_MS || !looksUnfinished(nodes));
-const atRest = (sample: Sample) => finished(sample) && sample.stillMs >= QUIET_MS;
+const atRest = (sample: Sample) => finished(sample) && sample.still;
 
 async function sampleUntil({ read, awaited, resting }: Watch, done: (sample: Sample) => boolean): Promise<Sample> {
   const start = performance.now();
   let previous = resting ?? [];
   let current = !awaited;
-  let stillSince = resting ? Number.NEGATIVE_INFINITY : start;
-  let steadySince = stillSince;
+  let stillAt = start;
+  let steadyAt = start;
   for (;;) {
-    // The phone looked at some time between these two, so spans run from one read's end to another's start.
     const asked = performance.now();
     const { nodes, keyboard } = await read();
     const answered = performance.now();
-    if (!identical(previous, nodes)) stillSince = answered;
-    if (reallyChanged(previous, nodes)) steadySince = answered;
-    current ||=
-      awaited !== undefined &&
-      (asked >= awaited.until || (shows(awaited, nodes) && (keyboard || !summonsKeyboard(awaited, nodes))));
+    if (!identical(previous, nodes)) stillAt = Math.max(asked + QUIET_MS, answered + GAP_MS);
+    if (reallyChanged(previous, nodes)) steadyAt = answered + TICKING_MS;
+    if (awaited && !current) {
+      current = asked >= awaited.until || (shows(awaited, nodes) && (keyboard || !summonsKeyboard(awaited, nodes)));
+    }
 
-    const [stillMs, steadyMs, elapsedMs] = [asked - stillSince, asked - steadySince, asked - start];
-    const sample = { nodes, previous, current, stillMs, steadyMs, elapsedMs };
+    const sample = {
+      nodes,
+      previous,
+      current,
+      still: asked >= stillAt,
+      steady: asked >= steadyAt,
+      elapsedMs: asked - start,
+    };
     if (done(sample)) return sample;
     previous = nodes;
-    await sleep(Math.max(POLL_MS, current ? Math.ceil(stillSince + QUIET_MS - answered) + 1 : 0));
+    await sleep(Math.max(POLL_MS, current ? Math.ceil(stillAt - answered) + 1 : 0));
   }
 }
 
 function shows({ app, before }: Awaited, nodes: UiNode[]): boolean {
-  return app ? nodes[0]?.package === app : before !== undefined && reallyChanged(before, nodes);
+  if (app) return nodes[0]?.package === app;
+  // A screen that was still loading would have changed anyway.
+  return before !== undefined && !looksUnfinished(before) && reallyChanged(before, nodes);
 }
 
 /** A field takes the focus at once, but the keyboard comes later, over whatever would be tapped next. */

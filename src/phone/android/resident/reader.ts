@@ -3,9 +3,7 @@ import { HarnessError, messageOf } from "../../../errors.ts";
 import { isTimeout, type Link, LinkError } from "../link.ts";
 import { excerpt } from "../shell.ts";
 import { installReader, probeReader } from "./install.ts";
-import { type Reply, type Request, Session } from "./session.ts";
-
-export type ReaderInput = Request;
+import { type ReaderRequest, type Reply, Session } from "./session.ts";
 
 const IDLE_MS = 15_000;
 /** A phone that refused or broke the reader is not troubled with it again by every script. */
@@ -80,7 +78,7 @@ export class Reader {
   }
 
   /** False only when the input surely did not happen; throws when that is unknown. */
-  async inject(input: ReaderInput, signal: AbortSignal): Promise<boolean> {
+  async inject(input: ReaderRequest, signal: AbortSignal): Promise<boolean> {
     signal.throwIfAborted();
     const started = performance.now();
     let sent = false;

@@ -10,7 +10,7 @@ export interface Reply {
   body: string;
 }
 
-export interface Request {
+export interface ReaderRequest {
   verb: string;
   payload?: object;
   /** How long the phone takes to perform it. */
@@ -63,7 +63,7 @@ export class Session {
   }
 
   /** Cannot be cancelled, as hanging up before the reply ends the reader. `beforeSend` may throw to hold it back. */
-  ask({ verb, payload, seconds = 0 }: Request, beforeSend?: () => void): Promise<Reply> {
+  ask({ verb, payload, seconds = 0 }: ReaderRequest, beforeSend?: () => void): Promise<Reply> {
     return this.#inTurn(() => this.#send(verb, payload, REQUEST_SECONDS + seconds, beforeSend));
   }
 

@@ -1,10 +1,10 @@
 import type { Point } from "../../phone.ts";
-import type { ReaderInput } from "./reader.ts";
+import type { ReaderRequest } from "./session.ts";
 
 const FRAME_MS = 16;
 
 /** One finger that moves in a line and may then rest. The reader interpolates nothing, so there is a sample a frame. */
-export function touchPlan(from: Point, to: Point, moveMs: number, holdMs = 0): ReaderInput {
+export function touchPlan(from: Point, to: Point, moveMs: number, holdMs = 0): ReaderRequest {
   const durationMs = moveMs + holdMs;
   const samples = Array.from({ length: Math.ceil(durationMs / FRAME_MS) + 1 }, (_, frame) => {
     const offsetMs = Math.min(frame * FRAME_MS, durationMs);
