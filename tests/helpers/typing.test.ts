@@ -1,0 +1,112 @@
+import { describe, expect, test } from "vitest";
+import { fakePhone, lend, refOf, useAndroid, windowOf } from "./support.ts";
+
+const field = (fields) => ({ editable: true, clickable: true, ...fields });
+
+describe.each([
+  ["the resident reader", true],
+  ["stock commands", false],
+])("with %s", (_, resident) => {
+  const android = useAndroid({ resident });
+  const { run, attempt } = android;
+
+  test("fill finds fields by hint, caption and reference, and replaces their text", async () => {
+    android.virtual.show("form");
+    const { out } = await run("print(look())");
+    await run(`
+      assert fill("street", "1 Old Rd")["text"] == "1 Old Rd"
+      fill("${refOf(out, '"City"')}", "salt&pepper 100%sure")
+      fill("Instructions", "")
+    `);
+    const values = ["street", "city", "instructions", "company"].map((name) => android.virtual.value(`form.${name}`));
+    expect(values).toEqual(["1 Old Rd", "salt&pepper 100%sure", "", ""]);
+  });
+
+  test("fill fails when the field does not keep the text, or is not there", async () => {
+    android.virtual.show("form");
+    expect((await attempt(`fill("Postcode", "1234567890")`)).error).toMatch(/not hold exactly.*= "12345678"/s);
+    expect((await attempt(`fill("Stret", "x")`)).error).toMatch(/no such field\. Nearest: "Street".*Fields:/s);
+  });
+
+  test("no way of typing reaches a password field", async () => {
+    android.virtual.show("account");
+    const { out } = await run(`
+      def refused(act):
+          try: act()
+          except PermissionError: return True
+      tap_text("Email")
+      print(refused(lambda: type_text("me\\nsecret")), refused(lambda: type_text("me\\tsecret")))
+      type_text("me")
+      print(refused(lambda: fill("Password", "secret")))
+      tap_text("Password")
+      print(refused(lambda: type_text("secret")), refused(lambda: phone.send("input.text", s="secret")))
+      print(refused(lambda: press("a")), refused(lambda: press("space")), refused(lambda: press("delete")))
+    `);
+    expect(out).toBe("True True\nTrue\nTrue True\nTrue True None");
+    expect([android.virtual.value("account.email"), android.virtual.value("account.password")]).toEqual(["me", ""]);
+  });
+
+  test("the owner can allow passwords", async () => {
+    android.virtual.show("account");
+    await run(`fill("Password", "sec"); type_text("ret")`, { allowPasswords: true });
+    expect(android.virtual.value("account.password")).toBe("secret");
+  });
+
+  test("several lines arrive in a field that takes them", async () => {
+    android.virtual.show("notes");
+    await run(`tap_text("Write a note"); type_text("one\\ntwo\\nthree")`);
+    expect(android.virtual.value("notes.draft")).toBe("one\ntwo\nthree");
+  });
+});
+
+test("a password that the app exposes is never returned", async () => {
+  const tree = () => windowOf([field({ text: "hunter2", hint: "Password", password: true })]);
+  const { call } = lend(fakePhone({ tree, "input.replace": () => {} }), { allowPasswords: true });
+  const said = [
+    ...["screen", "ui", "look", "find_nodes"].map((name) => call(name)),
+    call("send", { op: "tree" }),
+    call("tap_text", { query: "nothing" }).catch(String),
+    call("fill", { label: "nothing", text: "" }).catch(String),
+  ];
+  for (const result of await Promise.all(said)) expect(JSON.stringify(result)).toContain("•••••••");
+  expect(await call("find_text", { query: "hunter" })).toEqual([]);
+});
+
+test("text after an Enter that leads to a password page is held back", async () => {
+  const page = () => windowOf([field({ focused: true, password: phone.inputs.length > 0 })]);
+  const phone = fakePhone({ tree: page });
+  await expect(lend(phone).call("type_text", { text: "me\nsecret" })).rejects.toThrow(/Only the first part/);
+  expect(phone.inputs).toMatchObject([{ s: "me\n" }]);
+});
+
+test("typing straight after a tap on an ordinary field needs no second read", { retry: 3 }, async () => {
+  const { call, sent } = lend(fakePhone({ tree: () => windowOf([field({ hint: "Name" })]) }));
+  await call("tap_text", { query: "Name" });
+  await call("type_text", { text: "x" });
+  expect(sent.filter((op) => op === "tree")).toHaveLength(1);
+});
+
+describe("fill erases nothing", () => {
+  const attempt = async (fields, label) => {
+    const phone = fakePhone({ tree: () => windowOf(fields.map(field)), "input.replace": () => {} });
+    const error = await lend(phone).call("fill", { label, text: "x" }).catch(String);
+    expect(phone.inputs.map(({ op }) => op)).not.toContain("input.replace");
+    return error;
+  };
+
+  test("when the focus stays in another field", async () => {
+    expect(await attempt([{ hint: "To", text: "kept", focused: true }, { hint: "Body" }], "Body")).toMatch(
+      /not take the focus/,
+    );
+  });
+
+  test("when the label fits several fields", async () => {
+    expect(await attempt([{ hint: "First name" }, { hint: "Last name" }], "name")).toMatch(
+      /several.*"First name".*"Last name"/s,
+    );
+  });
+
+  test("in a disabled field", async () => {
+    expect(await attempt([{ hint: "To", enabled: false }], "To")).toMatch(/disabled/);
+  });
+});
