@@ -138,13 +138,13 @@ describe.skipIf(!existsSync(folder))("on real phones' trees", () => {
   });
 
   test.each([
-    ["multi-window-statusbar-first.xml", "6:44 pm", "6:44\u202fPM"],
+    ["multi-window-statusbar-first.xml", "6:44 pm", "6:44"],
     ["react-native-password-inverted-bounds.xml", "usb or wi-fi", "Find Mac on USB or Wi\u2011Fi"],
-    ["samsung-app-drawer.xml", "Authenticator", expect.stringContaining("\u00ad")],
+    ["samsung-app-drawer.xml", "audiomack", "Audio\u00admack"],
     ["pixel-app-drawer.xml", "google", "Google"],
     ["flutter-chinese-multiline.xml", "设置", "设置\n应用更新"],
-  ])("%s: tap_text(%j) finds what a person would mean", async (name, query, text) => {
+  ])("%s: tap_ui(%j) finds what a person would mean", async (name, query, text) => {
     const { nodes } = captures.find((capture) => capture.name === name);
-    expect(await lend(phoneShowing(nodes)).call("tap_text", { query })).toMatchObject({ text });
+    expect(await lend(phoneShowing(nodes)).call("tap_ui", { query })).toSatisfy((node) => (node.text || node.desc) === text);
   });
 });
