@@ -109,7 +109,7 @@ describe("the helper API on Android", () => {
       type_text("100%sure & x")
       press("BACKSPACE")
       home()
-      swipe("up", distance=5)
+      swipe("up")
       assert find_text("All apps")
       drag(540, 600, 540, 1800)
       app_switcher()

@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     Args = dict[str, Any]
 
     # The runner supplies the first two; prelude.ts appends the others, and the helpers themselves.
-    _call: Callable[..., Any]
-    Unsupported: type[RuntimeError]
-    _ROOT: str
-    _OPS: tuple[str, ...]
+    def _call(name: str, /, **args: Any) -> Any: ...
+
+    class Unsupported(RuntimeError): ...
+
+    _ROOT = ""
+    _OPS: tuple[str, ...] = ()
 
 # Importing these takes longer than most scripts run, so they load for a script that names them.
 _ON_DEMAND = ("hashlib", "importlib", "Path", "transport", "CORE_DIR", "REPO_ROOT", "AGENT_WORKSPACE")
@@ -182,11 +184,11 @@ def __getattr__(name: str) -> Any:
     if name == "transport":
         from types import SimpleNamespace
 
-        return SimpleNamespace(connect=_connect, Unsupported=Unsupported, OPS=_OPS)  # noqa: F821
+        return SimpleNamespace(connect=_connect, Unsupported=Unsupported, OPS=_OPS)
     from pathlib import Path
 
     if name == "Path":
         return Path
     if name == "AGENT_WORKSPACE":
         return Path(_os.environ.get("PH_AGENT_WORKSPACE", ""))
-    return Path(_ROOT, "src" if name == "CORE_DIR" else "")  # noqa: F821
+    return Path(_ROOT, "src" if name == "CORE_DIR" else "")
