@@ -24,6 +24,7 @@ export interface Element {
 interface Branch {
   node: UiNode;
   parent?: Branch;
+  labels: string[];
   isLeaf: boolean;
   inScroller: boolean;
   /** The nodes with text in this subtree, itself included and fields left out. */
@@ -47,7 +48,7 @@ export function elementsOf(nodes: UiNode[]): Element[] {
     for (const text of texts) merged.add(text);
 
     const neighbour = neighbourOf(branch, windowHeight);
-    const own = distinct(texts.flatMap((text) => ownLabels(text.node)));
+    const own = distinct(texts.flatMap((text) => text.labels));
     const labels = node.editable ? fieldLabels(node, own, nodes) : own;
     const borrowed = labels.length === 0 && node.checkable && neighbour ? [neighbour] : labels;
     const aim = node.editable ? node : (texts[0]?.node ?? node);
@@ -93,11 +94,12 @@ function branchesOf(nodes: UiNode[]): Branch[] {
     while ((open.at(-1)?.node.depth ?? -1) >= node.depth) open.pop();
     const parent = open.at(-1);
     const inScroller = Boolean(parent?.inScroller || parent?.node.scrollable);
-    const branch: Branch = { node, parent, isLeaf: true, inScroller, texts: [], previousText, holdsControl: false };
+    const labels = distinct([node.text, node.desc]);
+    const branch: Branch = { node, parent, labels, isLeaf: true, inScroller, texts: [], previousText, holdsControl: false };
     if (parent) parent.isLeaf = false;
     if (isControl(node)) for (const ancestor of open) ancestor.holdsControl = true;
     open.push(branch);
-    if (!node.editable && ownLabels(node).length > 0) {
+    if (!node.editable && labels.length > 0) {
       for (const holder of open) holder.texts.push(branch);
       previousText = branch;
     }
@@ -163,17 +165,14 @@ function isControl(node: UiNode): boolean {
   return node.clickable || node.checkable || node.editable || node.class.endsWith("SeekBar");
 }
 
-function ownLabels(node: UiNode): string[] {
-  return distinct([node.text, node.desc]);
-}
-
 function firstLabel(branch: Branch | undefined): string {
-  return (branch && ownLabels(branch.node)[0]) ?? "";
+  return branch?.labels[0] ?? "";
 }
 
 /** Without blanks, and without those that another repeats as whole words. */
 function distinct(labels: string[]): string[] {
   const unique = [...new Set(labels.map((label) => label.trim()).filter(Boolean))];
+  if (unique.length < 2) return unique;
   const words = (label: string): string => ` ${label.replace(/[\s,]+/g, " ")} `;
   const repeats = (other: string, label: string): boolean =>
     other.length > label.length && words(other).includes(words(label));
