@@ -6,8 +6,8 @@ import type { ProcessRow, ProcessUsage, RunTrace } from "./types.ts";
 /** Each run's processes, root first. CPU is a share of the whole machine, since the previous call. */
 export async function processTrees(traces: readonly RunTrace[]): Promise<ProcessUsage[][]> {
   if (traces.length === 0) return [];
-  const { default: system } = await import("systeminformation");
-  const [table, { list }] = await Promise.all([processTable(), system.processes()]);
+  const { processes } = await import("systeminformation/processes");
+  const [table, { list }] = await Promise.all([processTable(), processes()]);
   const figures = new Map(list.map((entry) => [entry.pid, entry]));
 
   return traces.map((trace) => {

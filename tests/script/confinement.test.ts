@@ -66,7 +66,7 @@ describeWith(component, "a confined script", () => {
       import hashlib, html, itertools, json, math, pathlib, pprint, random, re, statistics, string, textwrap, time
       import typing, unicodedata, urllib.parse, uuid, zlib
       from concurrent.futures import ThreadPoolExecutor
-      time.sleep(0.01), random.random(), uuid.uuid4(), "é".encode("cp1252"), datetime.datetime.strptime("1", "%d")
+      time.sleep(0.01), random.random(), uuid.uuid4(), "é".encode("cp1252"), datetime.datetime.strptime("2026", "%Y")
       print(list(ThreadPoolExecutor(2).map(shout, "ab")), hashlib.sha256(b"").hexdigest()[:4])`);
     expect(end).toMatchObject({ exitCode: 0, stdout: "['A', 'B'] e3b0\n", stderr: "" });
   });

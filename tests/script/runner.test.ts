@@ -59,6 +59,14 @@ describe("a script", () => {
     expect(readFileSync(path, "utf8")).toBe("kept");
   });
 
+  it("that imports nothing still has its files flushed and its finalizers run", async () => {
+    const path = join(newFolder(), "notes");
+    await run(`notes = open(${JSON.stringify(path)}, "w")\nnotes.write("kept")`);
+    expect(readFileSync(path, "utf8")).toBe("kept");
+    expect((await run("class A:\n    def __del__(self): print('bye')\na = A()")).stdout).toBe("bye\n");
+    expect((await run("import atexit; atexit.register(print, 'bye')")).stdout).toBe("bye\n");
+  });
+
   it("may have a byte order mark and CRLF", async () => {
     expect((await run('\uFEFFprint(repr("""a\r\nb"""))\r\n')).stdout).toBe("'a\\nb'\n");
   });

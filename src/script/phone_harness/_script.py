@@ -50,8 +50,9 @@ def run(pipe: Pipe) -> None:
     vars(sys.modules["phone_harness"])["helpers"] = helpers
     vars(helpers).update(_call=pipe.call, Unsupported=Unsupported)
     exec(compile(pipe.setup["prelude"], "<helpers>", "exec", dont_inherit=True), vars(helpers))
-    # The collections at exit then skip all that exists so far.
+    # From here on, the collector sees only what the script makes.
     gc.freeze()
+    known_modules = {*sys.modules, "agent_helpers"}
 
     job = pipe.receive()
     script = Source("script.py", job["code"])
@@ -71,6 +72,23 @@ def run(pipe: Pipe) -> None:
     except BaseException as error:
         print_error(error, [script, agent_helpers])
         sys.exit(1)
+    if known_modules.issuperset(sys.modules):
+        skip_shutdown_if_idle()
+
+
+def skip_shutdown_if_idle() -> None:
+    """Python's shutdown takes longer than a short script.
+
+    Without an import there can be no threads or exit handlers, which leaves it only flushes and finalizers to run.
+    """
+    if any(hasattr(type(each), "__del__") for each in gc.get_objects()):
+        return
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except (AttributeError, OSError, ValueError):  # The script has replaced or closed one.
+        return
+    os._exit(0)
 
 
 def add_agent_helpers(source: Source, helpers: object) -> None:
