@@ -20,6 +20,7 @@ describe.each([
     `);
     const values = ["street", "city", "instructions", "company"].map((name) => android.virtual.value(`form.${name}`));
     expect(values).toEqual(["1 Old Rd", "salt&pepper 100%sure", "", ""]);
+    expect(android.virtual.readerRunning).toBe(resident);
   });
 
   test("fill fails when the field does not keep the text, or is not there", async () => {
