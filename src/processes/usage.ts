@@ -3,12 +3,11 @@ import { processTable } from "./table.ts";
 import { tagIn } from "./tag.ts";
 import type { ProcessRow, ProcessUsage, RunTrace } from "./types.ts";
 
-/** Each run's processes, root first. CPU is a share of the whole machine, since the previous call. */
+/** Each run's processes, root first. */
 export async function processTrees(traces: readonly RunTrace[]): Promise<ProcessUsage[][]> {
   if (traces.length === 0) return [];
-  const { processes } = await import("systeminformation/processes");
-  const [table, { list }] = await Promise.all([processTable(), processes()]);
-  const figures = new Map(list.map((entry) => [entry.pid, entry]));
+  const { readFigures } = await import("./figures.ts");
+  const [table, figures] = await Promise.all([processTable(), readFigures()]);
 
   return traces.map((trace) => {
     const members = new RunMembers(trace).note(table, { byTag: false });
@@ -16,18 +15,11 @@ export async function processTrees(traces: readonly RunTrace[]): Promise<Process
     tops.sort((a, b) => Number(b.pid === trace.root.pid) - Number(a.pid === trace.root.pid));
 
     const branch = ({ pid }: ProcessRow, depth: number): ProcessUsage[] => {
-      const { command = "", params = "", cpu = 0, memRss = 0 } = figures.get(pid) ?? {};
-      const line = `${command} ${params}`.trim();
+      const { command = "", cpuPercent = 0, memoryBytes = 0 } = figures.get(pid) ?? {};
       const isSupervisor = pid === trace.root.pid && process.platform !== "win32";
       const ourName = isSupervisor ? "supervisor" : "python script.py";
       return [
-        {
-          pid,
-          depth,
-          command: tagIn(line) === trace.tag ? ourName : line,
-          cpuPercent: cpu,
-          memoryBytes: memRss * 1024,
-        },
+        { pid, depth, command: tagIn(command) === trace.tag ? ourName : command, cpuPercent, memoryBytes },
         ...members.filter((row) => row.parent === pid).flatMap((child) => branch(child, depth + 1)),
       ];
     };
