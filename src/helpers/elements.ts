@@ -95,7 +95,16 @@ function branchesOf(nodes: UiNode[]): Branch[] {
     const parent = open.at(-1);
     const inScroller = Boolean(parent?.inScroller || parent?.node.scrollable);
     const labels = distinct([node.text, node.desc]);
-    const branch: Branch = { node, parent, labels, isLeaf: true, inScroller, texts: [], previousText, holdsControl: false };
+    const branch: Branch = {
+      node,
+      parent,
+      labels,
+      isLeaf: true,
+      inScroller,
+      texts: [],
+      previousText,
+      holdsControl: false,
+    };
     if (parent) parent.isLeaf = false;
     if (isControl(node)) for (const ancestor of open) ancestor.holdsControl = true;
     open.push(branch);

@@ -40,6 +40,10 @@ describe("on Android", () => {
     expect(sent).toEqual(["apps.launch", "screen.settle", "screen.capture", "screen.require", "input.tap", "url.open"]);
   });
 
+  test("a name that fits several apps blocks them all", async () => {
+    expect((await attempt('open_app("Notes")', ["example"])).error).toMatch(/^PermissionError: "com.example.notes"/);
+  });
+
   test("an entry that names no app is reported", async () => {
     expect((await attempt("look(); look()", ["Mesages app"])).notes).toEqual([expect.stringContaining("Mesages app")]);
   });

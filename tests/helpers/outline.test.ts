@@ -145,6 +145,8 @@ describe.skipIf(!existsSync(folder))("on real phones' trees", () => {
     ["flutter-chinese-multiline.xml", "设置", "设置\n应用更新"],
   ])("%s: tap_ui(%j) finds what a person would mean", async (name, query, text) => {
     const { nodes } = captures.find((capture) => capture.name === name);
-    expect(await lend(phoneShowing(nodes)).call("tap_ui", { query })).toSatisfy((node) => (node.text || node.desc) === text);
+    expect(await lend(phoneShowing(nodes)).call("tap_ui", { query })).toSatisfy(
+      (node) => (node.text || node.desc) === text,
+    );
   });
 });

@@ -55,8 +55,8 @@ export class BlockedApps {
     await this.refuseAny(windows, IN_FRONT);
     // A tree that names no package, as an iPhone's, says nothing about whose it is.
     if (!windows.some(Boolean)) await this.checkVisible();
-    const blocked = await this.blocked();
-    return nodes.filter((node) => !blocked.has(node.package.toLowerCase()));
+    const hidden = packagesOf(nodes).filter(await this.blocked());
+    return nodes.filter((node) => !hidden.includes(node.package));
   }
 
   private async checkName(name: string): Promise<void> {
@@ -90,23 +90,27 @@ export class BlockedApps {
   }
 
   private async refuseAny(apps: (string | null | undefined)[], what: string): Promise<void> {
-    const blocked = await this.blocked();
-    const app = apps.find((app) => app && blocked.has(comparable(app).trim()));
+    const isBlocked = await this.blocked();
+    const app = apps.find((app) => app && isBlocked(app));
     if (app) throw new HarnessError(`${quoted(app)}, which the owner has blocked, ${what}`, "PermissionError");
   }
 
-  /** The list, with the package of each app that it gives by name. */
-  private async blocked(): Promise<Set<string>> {
-    const blocked = new Set<string>();
+  /** A test for an app's name or package against the list as it stands. */
+  private async blocked(): Promise<(app: string) => boolean> {
+    const exact = new Set<string>();
+    const vague: string[] = [];
     for (const entry of this.listed()) {
       const isNew = !this.packageByName.has(entry);
       const id = PACKAGE_ID.test(entry) ? entry : await this.packageOf(entry);
-      if (!id && isNew && this.phone.ops.has("apps.resolve")) {
+      exact.add(comparable(entry)).add(comparable(id ?? entry));
+      if (id) continue;
+      // A name that fits several apps blocks them all, unless it is as short as "X", which fits far too many.
+      if (lettersOf(entry).length > 2) vague.push(lettersOf(entry));
+      if (isNew && this.phone.ops.has("apps.resolve")) {
         this.context.note(`The blocked app ${quoted(entry)} names no one app here. The owner should list its package.`);
       }
-      blocked.add(comparable(entry)).add(comparable(id ?? entry));
     }
-    return blocked;
+    return (app) => exact.has(comparable(app).trim()) || vague.some((name) => lettersOf(app).includes(name));
   }
 
   private async packageOf(name: string): Promise<string | undefined> {
@@ -124,6 +128,10 @@ export class BlockedApps {
 
 function readsPixels(op: OpName): boolean {
   return op === "screen.capture" || op === "screen.text" || op === "screen.text_pixels";
+}
+
+function lettersOf(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\d]/gu, "");
 }
 
 function packagesOf(nodes: UiNode[]): string[] {
