@@ -20,7 +20,7 @@ const { metafile } = await build({
   minifyWhitespace: true,
   lineLimit: 160,
   external: ["sharp", "openclaw", "react-devtools-core"],
-  define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"' },
+  define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"', __filename: "import.meta.filename" },
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: { js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);' },
   metafile: true,

@@ -1,4 +1,13 @@
 #!/usr/bin/env node
-import { program } from "commander";
+import { Command } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { addCommands } from "./commands.ts";
 
-await program.name("phone-harness").parseAsync();
+const program = new Command("phone-harness")
+  .description("Drive a real phone with short Python scripts, and approve those that an agent writes.")
+  .version(manifest.version)
+  .enablePositionalOptions()
+  .showHelpAfterError("Add --help for the usage.")
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
+
+await addCommands(program).parseAsync();

@@ -1,5 +1,6 @@
 import type { Answer, Outcome, PanelChoice, Screenshot } from "../core/types.ts";
 import type { Finding } from "../gate/inspection.ts";
+import type { Lease } from "../phone/lease.ts";
 import type { PhoneInfo } from "../phone/phone.ts";
 import type { ProcessUsage } from "../processes/types.ts";
 
@@ -25,22 +26,16 @@ export interface Approval {
   choices: PanelChoice[];
 }
 
-/** How a request was decided. `by` is `chat`, `panel`, `command`, `grant`, `auto-run`, `trusted` or `person`. */
+/**
+ * How a request was decided. `by` is `chat`, `panel`, `command`, `grant`, `auto-run`, `trusted`, `person`,
+ * or `timeout` and `caller` for one that expired or was cancelled.
+ */
 export interface Decision {
   answer: Answer;
   by: string;
 }
 
-export interface Lease {
-  /** The phone's id. */
-  id: string;
-  holder: string;
-  runId: string;
-  since: number;
-  /** The run is over, but its stop is not confirmed. */
-  reserved: boolean;
-  waiting: { holder: string; runId: string; since: number }[];
-}
+export type { Lease };
 
 export interface HelperCall {
   name: string;
@@ -53,7 +48,7 @@ export interface HelperCall {
   screenshot?: string;
 }
 
-interface RunFacts {
+export interface RunFacts {
   id: string;
   who: string;
   /** The phone's id. */
@@ -112,10 +107,13 @@ export interface CoreInfo {
   connected: boolean;
 }
 
+/** How many history entries a panel holds. */
+export const HISTORY_SHOWN = 100;
+
 export interface PanelState {
   cores: CoreInfo[];
   approvals: Approval[];
-  phones: (PhoneInfo & { name?: string })[];
+  phones: PhoneInfo[];
   leases: Lease[];
   runs: Run[];
   grants: Grant[];

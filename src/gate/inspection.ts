@@ -15,3 +15,5 @@ export interface Inspection {
   /** Present when the script uses a name from agent_helpers.py: that file, shown in the same way. */
   shownAgentHelpers?: string;
 }
+
+export const describeFinding = ({ line, text }: Finding): string => (line > 0 ? `line ${line}: ${text}` : text);

@@ -1,0 +1,30 @@
+import { holders } from "../control/commands.ts";
+import type { Monitor } from "../control/monitor.ts";
+import { Core } from "../core/core.ts";
+import { HarnessError } from "../errors.ts";
+import { withPhones } from "./phone-list.ts";
+
+/** Takes a screenshot for the owner and returns its path: through the run that holds the phone, else as a script. */
+export async function freshScreenshot(monitor: Monitor, wanted: string | undefined): Promise<string> {
+  const { leases, paused } = monitor.state();
+  const heldBy = (phone: string | undefined) => leases.find(({ id }) => id === phone)?.runId;
+  const phone = heldBy(wanted) ? wanted : (await withPhones((phones) => phones.choose(wanted))).id;
+  const runId = heldBy(phone);
+  if (runId) {
+    const [link] = holders(monitor, "runs", runId);
+    await link?.request({ type: "screenshot", id: runId });
+    const taken = link?.snapshot?.runs.find(({ id }) => id === runId)?.screenshots.at(-1);
+    if (taken) return taken.path;
+  }
+  if (paused) throw new HarnessError("Scripts are paused, and so are screenshots. Resume first.");
+  const core = await Core.start({ client: "cli", singleUse: true });
+  try {
+    const caller = { standing: "person", label: "the owner's screenshot" } as const;
+    const ticket = await core.admit({ code: "screenshot()", phone, caller, timeoutSeconds: 60 });
+    const { screenshots, stderr, notes } = await ticket.run();
+    if (screenshots[0]) return screenshots[0].path;
+    throw new HarnessError(notes[0] ?? stderr.trim().split("\n").at(-1) ?? "No screenshot was taken.");
+  } finally {
+    await core.close();
+  }
+}

@@ -1,0 +1,28 @@
+import { createReadStream } from "node:fs";
+import { HarnessError, hasCode, messageOf } from "../errors.ts";
+import { MAX_SCRIPT_BYTES } from "../gate/ask-always.ts";
+import { UsageError } from "./action.ts";
+
+/** The script in a file or on standard input. Reading stops soon after the size limit, which the gate then reports. */
+export async function readScript(file: string | undefined): Promise<string> {
+  if (file === undefined && process.stdin.isTTY) {
+    throw new UsageError("Name a script's file, or pipe one in. `phone-harness --help` lists the other commands.");
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === undefined || file === "-" ? process.stdin : createReadStream(file)) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_SCRIPT_BYTES * 2) return Buffer.concat(chunks).toString();
+    }
+  } catch (error) {
+    const cause = hasCode(error, "ENOENT") ? "there is no such file or command" : messageOf(error);
+    throw new UsageError(`Cannot read ${file}: ${cause}. \`phone-harness --help\` lists the commands.`);
+  }
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+  } catch {
+    throw new HarnessError("The script is not UTF-8 text (it may be UTF-16 or Windows-1252). Save it as UTF-8.");
+  }
+}
