@@ -131,6 +131,14 @@ describeWith(uvx, "a cloud iPhone through the real package", () => {
     },
   );
 
+  test("the run after a failure learns anew what the host offers", async () => {
+    const { cloud, phone, open } = await cloudIphone({ "input.tap": () => [500, { error: "restarting" }] });
+    await failure(tap(phone));
+    await phone.release();
+    cloud.ops["nav.home"] = () => [200, { result: null }];
+    expect((await open()).ops).toContain("nav.home");
+  });
+
   test("a child that dies fails its op, and the next op gets a new one", async () => {
     const { cloud, phone } = await cloudIphone({ "input.tap": () => never });
     const inFlight = failure(tap(phone));
