@@ -4,7 +4,7 @@ import xterm from "@xterm/headless";
 import { REPEAT_MS, SETTLE_MS } from "../../tui/keyboard.ts";
 import { KEYS } from "../../tui/keys.ts";
 
-const SEQUENCES = {
+const SEQUENCES: Record<string, string> = {
   Enter: "\r",
   Esc: "\x1b",
   Tab: "\t",
@@ -19,8 +19,14 @@ const SEQUENCES = {
 };
 const PATIENCE_MS = 30_000;
 
+interface Options {
+  columns?: number;
+  rows?: number;
+  env?: Record<string, string>;
+}
+
 /** Runs a program in a real pseudo-terminal, and keeps what a terminal would show. */
-export function openTerminal(program, args, { columns = 160, rows = 48, env = {} } = {}) {
+export function openTerminal(program: string, args: string[], { columns = 160, rows = 48, env = {} }: Options = {}) {
   const screen = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
   // Nothing of the terminal that the tests were started from may reach the program.
   const inherited = Object.entries(process.env).filter(
@@ -52,9 +58,10 @@ export function openTerminal(program, args, { columns = 160, rows = 48, env = {}
     );
   };
   const text = () => lines().join("\n");
-  const shows = (wanted) => (typeof wanted === "string" ? text().includes(wanted) : wanted.test(text()));
+  const shows = (wanted: string | RegExp) =>
+    typeof wanted === "string" ? text().includes(wanted) : wanted.test(text());
 
-  const until = (condition, what) =>
+  const until = (condition: () => boolean, what: string | RegExp) =>
     new Promise<void>((resolve, reject) => {
       const timer = setTimeout(() => {
         listeners.delete(check);
@@ -83,12 +90,12 @@ export function openTerminal(program, args, { columns = 160, rows = 48, env = {}
       written = "";
       return taken;
     },
-    waitFor: (wanted) => until(() => shows(wanted), wanted),
-    waitForGone: (unwanted) => until(() => !shows(unwanted), `${unwanted} to go`),
+    waitFor: (wanted: string | RegExp) => until(() => shows(wanted), wanted),
+    waitForGone: (unwanted: string | RegExp) => until(() => !shows(unwanted), `${unwanted} to go`),
     /** One key, by its character or its name in the key table. Wait for its effect before pressing the next. */
-    press: (key) => child.write(SEQUENCES[key] ?? key),
-    paste: (pasted) => child.write(screen.modes.bracketedPasteMode ? `\x1b[200~${pasted}\x1b[201~` : pasted),
-    resize(newColumns, newRows) {
+    press: (key: string) => child.write(SEQUENCES[key] ?? key),
+    paste: (pasted: string) => child.write(screen.modes.bracketedPasteMode ? `\x1b[200~${pasted}\x1b[201~` : pasted),
+    resize(newColumns: number, newRows: number) {
       screen.resize(newColumns, newRows);
       child.resize(newColumns, newRows);
     },
@@ -99,7 +106,7 @@ export function openTerminal(program, args, { columns = 160, rows = 48, env = {}
   };
 }
 
-type Terminal = ReturnType<typeof openTerminal>;
+export type Terminal = ReturnType<typeof openTerminal>;
 
 /** Opens the first waiting request from the dashboard and reads it to its end, after which any answer counts. */
 export async function openRequest(panel: Terminal) {
@@ -115,16 +122,16 @@ export async function openRequest(panel: Terminal) {
 }
 
 /** Answers the first waiting request as a person would. `choice` names a key: allowOnce, allowAlways, deny, ... */
-export async function answerRequest(panel: Terminal, choice) {
+export async function answerRequest(panel: Terminal, choice: keyof typeof KEYS) {
   await openRequest(panel);
-  panel.press(KEYS[choice].keys[0]);
+  panel.press(keyOf(choice));
   await panel.waitForGone(/ d Deny/);
 }
 
 /** Presses a key that asks first (kill, revoke, trust, telemetry, autoRun) and says yes. */
-export async function confirm(panel: Terminal, action) {
+export async function confirm(panel: Terminal, action: keyof typeof KEYS) {
   await letGo();
-  panel.press(KEYS[action].keys[0]);
+  panel.press(keyOf(action));
   await panel.waitFor("> Cancel <");
   panel.press("Right");
   await panel.waitForGone("> Cancel <");
@@ -135,3 +142,5 @@ export async function confirm(panel: Terminal, action) {
 
 /** Waits until the panel takes the next key for a press of its own, not for a held or hurried one. */
 export const letGo = () => sleep(REPEAT_MS + 100);
+
+const keyOf = (name: keyof typeof KEYS) => KEYS[name].keys[0] ?? "";
