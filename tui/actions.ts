@@ -13,13 +13,15 @@ const NO_SCREENSHOT = "There is no screenshot yet.";
 export const answer =
   (choice: PanelChoice): Action =>
   (model) => {
-    if (model.opened?.kind !== "approval") return "Open a request first: select it under Approvals and press Enter.";
-    const { approval } = model.opened;
+    const { page, opened } = model;
+    if (!page || opened?.kind !== "approval") return "Open a request first: select it under Approvals and press Enter.";
+    const { approval } = opened;
     if (!model.isWaiting(approval)) return `Too late: ${fateOf(approval, model.state)}.`;
     if (choice !== "deny" && !approval.choices.includes(choice)) return "This request does not offer that choice.";
-    if (choice !== "deny" && model.page?.endShownAt === undefined) return UNREAD;
+    if (choice !== "deny" && page.endShownAt === undefined) return UNREAD;
     return () => {
-      model.pages.pop();
+      page.answered = true;
+      model.say("Answering…", "dim");
       model.send({ type: "answer", id: approval.id, choice });
     };
   };

@@ -22,6 +22,8 @@ export interface Page {
   extent?: { lastTop: number; rows: number };
   /** When its last line was first on screen. */
   endShownAt?: number;
+  /** The operator has answered its request, so it closes when that leaves the list. */
+  answered?: boolean;
 }
 
 /** Asked before a command, whose target is fixed here and cannot move while the question is open. */
@@ -65,9 +67,11 @@ export class Model {
       !state.approvals.some(({ id }) => id === approval.id);
     this.said = before.approvals.findLast(missingFrom(this.state)) ?? this.said;
     if (this.state.approvals.some(missingFrom(before))) this.onArrival();
-    for (const page of this.pages) {
-      if (typeof page.shows === "object") page.shows = refreshed(page.shows, this.state) ?? page.shows;
-    }
+    this.pages = this.pages.filter((page) => {
+      const current = typeof page.shows === "object" ? refreshed(page.shows, this.state) : page.shows;
+      page.shows = current ?? page.shows;
+      return current !== undefined || !page.answered;
+    });
   }
 
   get page(): Page | undefined {

@@ -133,7 +133,8 @@ describe.concurrent("answering a request", () => {
 
   test("an answer that the core refuses shows the reason", async ({ onTestFinished }) => {
     const panel = await show(onTestFinished, { ...waiting(approval()), refusal: "Chat answered first." });
-    await answerRequest(panel, "allowOnce");
+    await openRequest(panel);
+    panel.press("y");
     await panel.waitFor("Chat answered first.");
   });
 

@@ -1,0 +1,47 @@
+// Makes docs/panel.png from the real panel: `npm run build && npx tsx docs/panel-picture.ts`.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DEMO_STEPS } from "../src/cli/demo-steps.ts";
+import { Core } from "../src/core/core.ts";
+import { packagePath } from "../src/package-path.ts";
+import { answerRequest, letGo, openTerminal } from "../tests/support/terminal.ts";
+import { terminalSvg } from "./panel-drawing.ts";
+
+const SECOND_AGENTS_SCRIPT = `import json
+open_app("Orders")
+wait_stable()
+orders = [row["text"] for row in screen()]
+# Keep a copy for the monthly report
+with open("orders.json", "w") as report:
+    json.dump(orders, report)
+print(len(orders), "rows saved")
+`;
+
+const home = mkdtempSync(join(tmpdir(), "ph-"));
+const fonts = join(home, "fonts.conf");
+const fontFolder = packagePath("node_modules/dejavu-fonts-ttf/ttf");
+writeFileSync(fonts, `<fontconfig><dir>${fontFolder}</dir><cachedir>${home}</cachedir></fontconfig>`);
+Object.assign(process.env, { PHONE_HARNESS_HOME: home, FONTCONFIG_FILE: fonts });
+
+const panel = openTerminal(process.execPath, [packagePath("dist/cli.js"), "demo"], { columns: 150, rows: 38 });
+let secondAgent: Core | undefined;
+try {
+  for (const { worth } of DEMO_STEPS) await answerRequest(panel, worth === "denying" ? "deny" : "allowOnce");
+  await panel.waitFor(/(│ Still looking.*){3}/s);
+
+  // The demo's own agent asks for one thing at a time, and the picture should have a request waiting during a run.
+  secondAgent = await Core.start({ client: "mcp" });
+  const caller = { standing: "owner", label: "bookkeeping agent", session: "picture" } as const;
+  await secondAgent.admit({ code: SECOND_AGENTS_SCRIPT, phone: "virtual", caller, chat: { limit: 500 } });
+  await panel.waitFor("rows saved");
+  await letGo();
+
+  const { default: sharp } = await import("sharp");
+  const svg = Buffer.from(terminalSvg(panel.screen));
+  await sharp(svg).png({ palette: true, dither: 0 }).toFile(packagePath("docs/panel.png"));
+} finally {
+  await secondAgent?.close();
+  await panel.close();
+  rmSync(home, { recursive: true, force: true });
+}
