@@ -3,8 +3,9 @@ import { AdbServer } from "../../src/phone/android/adb-server.ts";
 import { stfSource } from "../../src/phone/stf/source.ts";
 import { startVirtualPhone } from "../../src/virtual/serve.ts";
 import { startAdbServer } from "../support/adb.ts";
+import { cli } from "../support/cli.ts";
 import { adb, describeWith } from "../support/components.ts";
-import { setEnv } from "../support/home.ts";
+import { freshHome, setEnv } from "../support/home.ts";
 import { freePort } from "../support/net.ts";
 import { ME, startStf, TOKEN } from "./stand-in.ts";
 
@@ -151,6 +152,17 @@ describeWith(adb, "an STF phone over real adb", () => {
     await open();
     await source.close();
     expect(device.owner).toBeNull();
+  });
+
+  test("serves a run that names it, is released when that fails, and is never the default phone", async () => {
+    const { virtual, open, device, stf } = await rackWithPhone();
+    freshHome().write("config/settings.json", { "stf.url": stf.url });
+    const named = await cli(["run", "--phone", "stf:A/1"], { input: "tap(1, 2); raise SystemExit(4)" });
+    expect([named.exitCode, device.owner]).toEqual([4, null]);
+
+    await open();
+    expect((await cli(["run"], { input: "tap(1, 2)" })).stderr).toContain("No phone is attached");
+    expect(virtual.log.inputs).toHaveLength(1);
   });
 
   test("is left alone once it has passed to someone else", async () => {
