@@ -6,8 +6,9 @@ import { DEMO_STEPS } from "../src/cli/demo-steps.ts";
 import { Core } from "../src/core/core.ts";
 import { packagePath } from "../src/package-path.ts";
 import { answerRequest, letGo, openTerminal } from "../tests/support/terminal.ts";
-import { terminalSvg } from "./panel-drawing.ts";
+import { followImages, terminalSvg } from "./panel-drawing.ts";
 
+const ANSWERS = { allowing: "allowOnce", denying: "deny", killing: "allowAlways" } as const;
 const SECOND_AGENTS_SCRIPT = `import json
 open_app("Orders")
 wait_stable()
@@ -24,10 +25,15 @@ const fontFolder = packagePath("node_modules/dejavu-fonts-ttf/ttf");
 writeFileSync(fonts, `<fontconfig><dir>${fontFolder}</dir><cachedir>${home}</cachedir></fontconfig>`);
 Object.assign(process.env, { PHONE_HARNESS_HOME: home, FONTCONFIG_FILE: fonts });
 
-const panel = openTerminal(process.execPath, [packagePath("dist/cli.js"), "demo"], { columns: 150, rows: 38 });
+const panel = openTerminal(process.execPath, [packagePath("dist/cli.js"), "demo"], {
+  columns: 150,
+  rows: 40,
+  env: { TERM_PROGRAM: "iTerm.app" },
+});
+const latestImage = followImages(panel.screen);
 let secondAgent: Core | undefined;
 try {
-  for (const { worth } of DEMO_STEPS) await answerRequest(panel, worth === "denying" ? "deny" : "allowOnce");
+  for (const { worth } of DEMO_STEPS) await answerRequest(panel, ANSWERS[worth]);
   await panel.waitFor(/(│ Still looking.*){3}/s);
 
   // The demo's own agent asks for one thing at a time, and the picture should have a request waiting during a run.
@@ -38,8 +44,8 @@ try {
   await letGo();
 
   const { default: sharp } = await import("sharp");
-  const svg = Buffer.from(terminalSvg(panel.screen));
-  await sharp(svg).png({ palette: true, dither: 0 }).toFile(packagePath("docs/panel.png"));
+  const svg = Buffer.from(terminalSvg(panel.screen, latestImage()));
+  await sharp(svg, { density: 108 }).png({ palette: true, dither: 0 }).toFile(packagePath("docs/panel.png"));
 } finally {
   await secondAgent?.close();
   await panel.close();

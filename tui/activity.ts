@@ -35,11 +35,17 @@ export function head(lines: Line[], rows: number, hint = ""): Line[] {
 export function processLines(run: AnyRun, { clock }: Context): Line[] {
   const processes = "processes" in run ? run.processes : [];
   const digits = Math.max(0, ...processes.map(({ pid }) => String(pid).length));
-  return processes.map((usage) => [
-    dim(`${String(usage.pid).padStart(digits)} ${usage.depth > 0 ? `${"  ".repeat(usage.depth - 1)}└ ` : ""}`),
+  return processes.map((usage, index) => [
+    dim(`${String(usage.pid).padStart(digits)} ${branches(usage.depth, processes.slice(index + 1))}`),
     usage.command,
     ...(clock.still ? [] : [FILL, dim(load(usage))]),
   ]);
+}
+
+function branches(depth: number, below: ProcessUsage[]): string {
+  const continues = (level: number): boolean => below.find((usage) => usage.depth <= level)?.depth === level;
+  const trunks = Array.from({ length: Math.max(0, depth - 1) }, (_, index) => (continues(index + 1) ? "│ " : "  "));
+  return depth === 0 ? "" : trunks.join("") + (continues(depth) ? "├ " : "└ ");
 }
 
 export function load({ cpuPercent, memoryBytes }: ProcessUsage): string {

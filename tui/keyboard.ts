@@ -7,6 +7,10 @@ export const SETTLE_MS = 350;
 /** Longer than the wait before a held key starts to repeat. */
 export const REPEAT_MS = 700;
 
+/** A slow link joins quick keys into one piece, like a paste. Those that only move about are still taken. */
+const MOVES = /^[jk1-6\t\r]+$/;
+const CONTROLS: Record<string, string> = { "\t": "Tab", "\r": "Enter" };
+
 const NAMES: [keyof Key, string][] = [
   ["return", "Enter"],
   ["escape", "Esc"],
@@ -35,9 +39,10 @@ export class Keyboard {
     if (name === "Ctrl+C") this.model.quit();
     // The terminal brackets a paste with these. One that does not still delivers it as a single piece.
     else if (input === "[200~" || input === "[201~") this.pasting = input === "[200~";
-    else if (/^(j+|k+)$/.test(input) && !this.pasting) for (const each of input) this.press(each);
-    else if (this.pasting || name === undefined) this.paste(input);
-    else this.press(name);
+    else if (this.pasting) this.paste(input);
+    else if (name !== undefined) this.press(name);
+    else if (MOVES.test(input) && !this.model.question) for (const each of input) this.press(CONTROLS[each] ?? each);
+    else this.paste(input);
     this.last = { name: name ?? "", at: performance.now() };
     this.model.onChange();
   }

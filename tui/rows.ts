@@ -2,7 +2,16 @@ import type { Approval, HistoryEntry, Lease, PanelState, Run } from "../src/cont
 import type { Clock } from "./clock.ts";
 import type { Item, ItemOf, PaneName } from "./items.ts";
 import { bold, dim, FILL, type Line, toned, wrap } from "./text.ts";
-import { GRANT_SCOPES, gist, lostCores, phoneName, stateBadge, TOGGLE_NAMES, verdictOf } from "./words.ts";
+import {
+  decisionText,
+  GRANT_SCOPES,
+  gist,
+  lostCores,
+  phoneName,
+  stateBadge,
+  TOGGLE_NAMES,
+  verdictOf,
+} from "./words.ts";
 
 /** What it takes to put an item into words. */
 export interface Context {
@@ -19,7 +28,7 @@ export function rowOf(item: Item, context: Context): Line[] {
     case "phone":
       return phoneRow(item, context);
     case "run":
-      return [runRow(item.run, context)];
+      return "outcome" in item.run ? historyRow(item.run, context) : [runRow(item.run, context)];
     case "grant": {
       const { scope, who, code, phone } = item.grant;
       const name = toned(scope === "all" ? "warn" : "accent", GRANT_SCOPES[scope].name);
@@ -77,8 +86,14 @@ function leaseLines({ holder, since, reserved, waiting }: Lease, clock: Clock): 
   ];
 }
 
-function runRow(run: Run | HistoryEntry, { phones, clock }: Context): Line {
-  if ("outcome" in run) return [stateBadge(run), ` ${gist(run.code)}`, FILL, dim(clock.timeOf(run.askedAt))];
+function historyRow(entry: HistoryEntry, { clock }: Context): Line[] {
+  return [
+    [stateBadge(entry), ` ${gist(entry.code)}`, FILL, dim(clock.timeOf(entry.askedAt))],
+    [dim(`${entry.decision ? `${decisionText(entry.decision)} · ` : ""}${entry.who}`)],
+  ];
+}
+
+function runRow(run: Run, { phones, clock }: Context): Line {
   const elapsed = dim(clock.elapsed(run.startedAt ?? run.askedAt));
   return [stateBadge(run), ` ${phoneName(phones, run.phone)}`, dim(` ${run.who}`), FILL, elapsed];
 }

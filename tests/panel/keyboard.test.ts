@@ -55,3 +55,9 @@ test("a question is not confirmed by a letter, or in the same instant", () => {
   expect(commandsAfter("c", "Right", "Enter")).toEqual([]);
   expect(commandsAfter("c", 200, "Right", 200, "Enter")).toEqual(["toggle"]);
 });
+
+test("keys that arrive joined move about, and do nothing else", () => {
+  expect(commandsAfter("j1\r", 400, "y")).toEqual(["allow-once"]);
+  expect(commandsAfter("Enter", 1000, "yy")).toEqual([]);
+  expect(commandsAfter("c", 1000, "\t\r")).toEqual([]);
+});

@@ -18,5 +18,6 @@ test("the manual's table of keys is the key table", () => {
   const rows = bindings.map(
     ({ keys, help, command }) => `| ${keys.map(code).join(" ")} | ${help} | ${command ? code(command) : ""} |`,
   );
-  expect(readFileSync("docs/panel.md", "utf8")).toContain(`|---|\n${rows.join("\n")}\n\n`);
+  const unpadded = (text) => text.replace(/ +/g, " ");
+  expect(unpadded(readFileSync("docs/panel.md", "utf8"))).toContain(unpadded(`- |\n${rows.join("\n")}\n\n`));
 });

@@ -23,7 +23,8 @@ await runPanel(
     async send(command) {
       socket.write(`${JSON.stringify(command)}\n`);
       if (state.refusal) throw new Error(state.refusal);
-      if (command.type === "answer") state = { ...state, approvals: state.approvals.filter(({ id }) => id !== command.id) };
+      if (command.type === "answer")
+        state = { ...state, approvals: state.approvals.filter(({ id }) => id !== command.id) };
       return `Sent ${command.type}.`;
     },
   },
