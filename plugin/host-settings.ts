@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { HostAutoRun } from "../src/core/types.ts";
+import { HarnessError } from "../src/errors.ts";
+import { AUTO_RUN_VARIABLE, autoRunToggle } from "../src/gate/auto-run.ts";
+import { defaultSettings } from "../src/settings/settings.ts";
+import { AUTO_RUN_SETTING, PLUGIN_ID } from "./host.ts";
+
+const APPLY_MS = 30_000;
+const APPLY_POLL_MS = 50;
+
+/** Auto-run lives in OpenClaw's own configuration, where its security audit looks. */
+export function hostAutoRun(api: OpenClawPluginApi): HostAutoRun {
+  return {
+    source: AUTO_RUN_SETTING,
+    get: () => autoRunSetting(api),
+    async set(value) {
+      await api.runtime.config.mutateConfigFile({
+        afterWrite: { mode: "auto" },
+        mutate(config) {
+          config.plugins ??= {};
+          config.plugins.entries ??= {};
+          const entry = config.plugins.entries[PLUGIN_ID];
+          config.plugins.entries[PLUGIN_ID] = { ...entry, config: { ...entry?.config, classifierAutoRun: value } };
+        },
+      });
+      // The Gateway takes up a written file a moment later.
+      for (const deadline = Date.now() + APPLY_MS; autoRunSetting(api) !== value; await sleep(APPLY_POLL_MS)) {
+        if (Date.now() > deadline) {
+          throw new HarnessError(
+            `${AUTO_RUN_SETTING} is saved, but the Gateway has not applied it. Restart the Gateway.`,
+          );
+        }
+      }
+    },
+  };
+}
+
+/** What OpenClaw does, or leaves undone, that the owner would not expect. */
+export function hostNotices(api: OpenClawPluginApi): string[] {
+  const notices = [];
+  if (api.runtime.config.current().diagnostics?.enabled !== false) {
+    notices.push(
+      "OpenClaw stops a script after about 15 minutes. For longer ones, set its diagnostics.enabled to false.",
+    );
+  }
+  if (autoRunToggle(defaultSettings(), hostAutoRun(api)).value && !autoRunSetting(api)) {
+    notices.push(`Auto-run is on through ${AUTO_RUN_VARIABLE}, which \`openclaw security audit\` does not report.`);
+  }
+  return notices;
+}
+
+// `api.pluginConfig` goes stale, because a change of this setting does not reload the plugin.
+function autoRunSetting(api: OpenClawPluginApi): boolean {
+  return api.runtime.config.current().plugins?.entries?.[PLUGIN_ID]?.config?.classifierAutoRun === true;
+}
