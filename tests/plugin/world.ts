@@ -63,6 +63,8 @@ export function conversation(agent = "main") {
   const prompts = () =>
     world.gateway.owner.seen("plugin.approval.requested").filter(({ request }) => request.sessionKey === session);
   let taken = 0;
+  // A test that fails must not leave a prompt or a script in the way of the next.
+  onTestFinished(() => world.gateway.owner.request("chat.abort", { sessionKey: session }));
 
   const chat = {
     session,
