@@ -1,6 +1,7 @@
 import { agentWorkspace, readAgentHelpers } from "../gate/agent-helpers.ts";
-import { cleanSource, Inspector } from "../gate/ask-always.ts";
 import { autoRunToggle } from "../gate/auto-run.ts";
+import { Inspector } from "../gate/inspect/inspector.ts";
+import { cleanSource } from "../gate/inspect/source.ts";
 import { describeFinding } from "../gate/inspection.ts";
 import { CHAT_LIMIT, promptText } from "../gate/prompt.ts";
 import { findPython } from "../script/python.ts";

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { HarnessError, hasCode, messageOf } from "../errors.ts";
-import { MAX_SCRIPT_BYTES } from "../gate/ask-always.ts";
+import { MAX_SCRIPT_BYTES } from "../gate/inspect/source.ts";
 import { UsageError } from "./action.ts";
 
 /** The script in a file or on standard input. Reading stops soon after the size limit, which the gate then reports. */

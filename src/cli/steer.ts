@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { obey, trust as trustScript } from "../control/commands.ts";
 import type { Command } from "../control/state.ts";
-import { cleanSource } from "../gate/ask-always.ts";
+import { cleanSource } from "../gate/inspect/source.ts";
 import { type JsonOption, print, UsageError } from "./action.ts";
 import { readScript } from "./script-input.ts";
 import { withMonitor } from "./with-monitor.ts";

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { HarnessError, messageOf } from "../errors.ts";
-import { cleanSource } from "./ask-always.ts";
+import { cleanSource } from "./inspect/source.ts";
 
 const MAX_BYTES = 1_000_000;
 
