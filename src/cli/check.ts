@@ -3,7 +3,7 @@ import { autoRunToggle } from "../gate/auto-run.ts";
 import { Inspector } from "../gate/inspect/inspector.ts";
 import { cleanSource } from "../gate/inspect/source.ts";
 import { describeFinding } from "../gate/inspection.ts";
-import { CHAT_LIMIT, promptText } from "../gate/prompt.ts";
+import { CHAT_LIMIT, promptText, shownLength } from "../gate/prompt.ts";
 import { findPython } from "../script/python.ts";
 import { readSettings } from "../settings/settings.ts";
 import { visibleText } from "../visible-text.ts";
@@ -14,7 +14,7 @@ export async function check(file: string | undefined, options: JsonOption): Prom
   const code = cleanSource(await readScript(file));
   const inspector = new Inspector({ python: findPython });
   const inspection = await inspector.inspect(code, readAgentHelpers(agentWorkspace())).finally(() => inspector.close());
-  const { length } = [...promptText(inspection, autoRunToggle(readSettings()).value)];
+  const length = shownLength(promptText(inspection, autoRunToggle(readSettings()).value));
   const reasons = inspection.reasons.map(describeFinding);
   const problems = inspection.problems.map(describeFinding);
   const phoneOnly = reasons.length === 0;

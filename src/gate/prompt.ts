@@ -15,11 +15,17 @@ export function promptTitle(phone: string, phoneOnly: boolean): string {
 export function promptText({ shown, shownAgentHelpers, reasons: [reason] }: Inspection, autoRun: boolean): string {
   const lines = [
     autoRun && reason && `Asks because it ${shorten(visibleLine(reason.text), REASON_LIMIT)}:`,
-    shownAgentHelpers !== undefined && `New agent_helpers.py:\n${shownAgentHelpers}\nScript:`,
-    shown,
+    shownAgentHelpers !== undefined && `New agent_helpers.py:\n${codeSpan(shownAgentHelpers)}\nScript:`,
+    codeSpan(shown),
   ];
   return lines.filter(Boolean).join("\n");
 }
+
+/** The backticks of code spans are not shown, and fit in what the limit leaves of OpenClaw's 512. */
+export const shownLength = (text: string): number => [...text.replaceAll("`", "")].length;
+
+// Chats render Markdown, in which a link or a spoiler would hide part of a script. A shown script has no backtick.
+const codeSpan = (shown: string): string => `\`${shown}\``;
 
 /** Why chat cannot carry this prompt, and what the agent can do about it. */
 export function chatObstacle(text: string, chat: Chat | undefined): { why: string; advice: string } | undefined {
@@ -29,7 +35,7 @@ export function chatObstacle(text: string, chat: Chat | undefined): { why: strin
       advice: "Ask the owner to send the request from a chat, or to open `phone-harness panel` and answer there.",
     };
   }
-  const { length } = [...text];
+  const length = shownLength(text);
   if (length > chat.limit) {
     return {
       why: `its prompt is ${length} characters long and chat shows ${chat.limit}`,

@@ -49,8 +49,11 @@ function fileStamp(): string {
   return `${stats?.ino}:${stats?.ctimeNs}:${stats?.size}`;
 }
 
+/** A file ends in a line break that an agent's copy of it may lack. Any other difference counts. */
 export const sameScript = (a: Omit<TrustedScript, "since">, b: Omit<TrustedScript, "since">): boolean =>
-  a.phone === b.phone && a.code === b.code;
+  a.phone === b.phone && withoutFinalBreak(a.code) === withoutFinalBreak(b.code);
+
+const withoutFinalBreak = (code: string): string => (code.endsWith("\n") ? code.slice(0, -1) : code);
 
 export function relaxations(before: Settings, after: Settings): Relaxation[] {
   const found: Relaxation[] = [];

@@ -57,13 +57,13 @@ describe("in chat", () => {
   test("the prompt names the phone and shows the script", async () => {
     const { prompt } = await (await startCore()).admit('tap_text("Send")');
     expect(prompt.title).toMatch(/virtual.*Phone only/);
-    expect(prompt.description).toBe('tap_text("Send")');
+    expect(prompt.description).toBe('`tap_text("Send")`');
   });
 
   test("500 characters fit, and 501 are refused with advice to split", async () => {
     const { admit } = await startCore();
     const ofLength = (length) => `print("${"a".repeat(length - 9)}")`;
-    expect((await admit(ofLength(500))).prompt.description).toHaveLength(500);
+    expect((await admit(ofLength(500))).prompt.description).toContain(ofLength(500));
     await expect(admit(ofLength(501))).rejects.toThrow(/501 characters.*Split/);
   });
 

@@ -70,7 +70,7 @@ describe("auto-run", () => {
   test("runs a phone-only script confined, and asks about the rest with the reason", async () => {
     const { admit } = await startCore(host(true));
     expect(await (await admit("print(1)", scheduled)).run()).toMatchObject({ stdout: "1\n", confined: true });
-    expect((await admit(PAST_THE_PHONE)).prompt.description).toMatch(/imports os.*\nimport os$/);
+    expect((await admit(PAST_THE_PHONE)).prompt.description).toMatch(/imports os.*\n`import os`$/);
   });
 
   test("leaves less room for a script that asks", async () => {
