@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { build, type Metafile } from "esbuild";
 import { copyReaderApk } from "./src/phone/android/resident/apk-asset.ts";
@@ -9,7 +8,7 @@ import { copyVirtualAssets } from "./src/virtual/assets.ts";
 await rm("dist", { recursive: true, force: true });
 
 const { metafile } = await build({
-  entryPoints: { cli: "src/cli/main.ts", ...(existsSync("plugin/index.ts") && { plugin: "plugin/index.ts" }) },
+  entryPoints: { cli: "src/cli/main.ts", plugin: "plugin/index.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -20,6 +19,8 @@ const { metafile } = await build({
   minifyWhitespace: true,
   lineLimit: 160,
   external: ["sharp", "openclaw", "react-devtools-core"],
+  // Ink's own, newer copy compiles an emoji pattern that delays the panel's first frame by 45 ms.
+  alias: { "string-width": "./node_modules/string-width/index.js" },
   define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"', __filename: "import.meta.filename" },
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: { js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);' },
