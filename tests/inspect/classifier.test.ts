@@ -14,7 +14,7 @@ test.each([
   'from phone_harness.helpers import tap_text as press_label, screenshot\npress_label("OK"); screenshot()',
   "import phone_harness.helpers as h\nfrom phone_harness import helpers\nh.home(); helpers.screenshot(path=None)",
   'send("input.tap", x=1, y=2); phone.send(op="screen.capture"); print(phone.name, phone.supports("raw"))',
-  'class Done(Exception): pass\ndef rows():\n    yield from screen()\nassert list(rows()), "empty"',
+  'def rows():\n    yield from screen()\nassert list(rows()), "empty"',
   'for id, type in [(1, 2)]:\n    print(id, type)\ninput = "hi"\ntype_text(input)',
   '# import os; open("x")\ntype_text("import os")',
 ])("phone-only: %j", async (code) => {
@@ -47,7 +47,7 @@ test.each([
   ["def f(open=open): open('x')", "uses open()"],
   ["[open for open in [open]]", "uses open()"],
   ["def f(open):\n  def g():\n    global open\n    open('x')", "calls open()"],
-  ["class A:\n  open = print\n  x = [open(n) for n in 'x']", "calls open()"],
+  ["def f(open):\n  class A:\n    open('x')\n    open = 1", "ClassDef"],
   ["try: 1 / 0\nexcept Exception as open: pass\nopen('x')", "calls open()"],
   ["().__class__", "__class__"],
   ['x = "__globals__"', "__globals__"],

@@ -33,6 +33,8 @@ test.each([
   "import builtins\nbuiltins.tapp = print\ntapp()",
   "try: unicode\nexcept NameError: pass",
   "def f(): tap_text()\ntry: f()\nexcept TypeError: pass",
+  "def f(): tap_txt()\ntry: f()\nexcept Exception: pass",
+  'import gettext\ngettext.install("app")\nprint(_("Hello"))',
   "import contextlib\nwith contextlib.suppress(Exception): tapp()",
   "import sys\nif sys.version_info < (3,): print(unicode)",
   "from __future__ import annotations\ndef f(x: Later) -> Box: pass",

@@ -2,11 +2,14 @@
 
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 
-/** Class patterns are left out, because `case object(x=y)` reads any attribute. */
+/**
+ * Classes are left out, because a name that is set in one can still find the builtin; and class patterns, because
+ * `case object(x=y)` reads any attribute.
+ */
 export const SYNTAX = words(`
   Module Expr Assign AugAssign AnnAssign NamedExpr Delete Global Nonlocal Pass
   If IfExp For While Break Continue Try ExceptHandler Raise Assert
-  FunctionDef Lambda arguments arg Return Yield YieldFrom ClassDef Call keyword Starred
+  FunctionDef Lambda arguments arg Return Yield YieldFrom Call keyword Starred
   BoolOp BinOp UnaryOp Compare Name Attribute Subscript Slice Constant JoinedStr FormattedValue
   List Tuple Set Dict ListComp SetComp DictComp GeneratorExp comprehension
   Match match_case MatchValue MatchSingleton MatchSequence MatchMapping MatchStar MatchAs MatchOr

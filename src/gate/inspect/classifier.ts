@@ -30,7 +30,6 @@ function objection(site: Site, script: Script): string | undefined {
     (name) => typeof name === "string" && DUNDER.test(name),
   );
   if (internal) return `uses Python internals (${internal})`;
-  if (is(node, "ClassDef") && node.keywords.length > 0) return "gives a class a metaclass or keywords";
   if (is(node, "Attribute")) return attributeObjection(site, node);
   if (!is(node, "Name") || !script.outerReads.has(node)) return undefined;
   const isBarred = script.builtins.has(node.id) && !BUILTINS.has(node.id) && !isErrorClass(node.id);

@@ -87,8 +87,7 @@ function outerReads(tree: Node, sites: Site[]): Set<Node> {
       const scope = { own: new Set(field === "body" ? namesGivenToBody(node) : []), outer };
       for (const child of nodesIn(node, field)) {
         visit(child, scope);
-        // A method does not see the names of its class.
-        if (node.node !== "ClassDef") for (const name of namesAssignedBy(child)) scope.own.add(name);
+        for (const name of namesAssignedBy(child)) scope.own.add(name);
       }
     }
   };

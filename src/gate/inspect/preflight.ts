@@ -29,8 +29,7 @@ const DYNAMIC = new Set([
   "__dict__",
   "f_globals",
 ]);
-const CATCHES_MISTAKES = new Set(["NameError", "TypeError", "ValueError", "ImportError"]);
-const CATCHES_ALL = new Set(["Exception", "BaseException"]);
+const CATCH_MISTAKES = new Set(["NameError", "TypeError", "ValueError", "ImportError", "Exception", "BaseException"]);
 /** Whatever is below one of these is certain to be evaluated with it. */
 const UNCONDITIONAL = new Set([
   "Module",
@@ -59,7 +58,7 @@ export function preflight(script: Script, given: ReadonlySet<string>): Finding[]
       [node.id, node.attr, node.name].some((name) => typeof name === "string" && names.has(name));
   if (script.sites.some(importsUnknownNames) || script.sites.some(mentions(DYNAMIC))) return [];
   // A function may be called from inside any `try`.
-  const expectsMistakes = script.sites.some(({ node }) => is(node, "ExceptHandler") && catches(node, CATCHES_MISTAKES));
+  const expectsMistakes = script.sites.some(({ node }) => is(node, "ExceptHandler") && catchesMistakes(node));
 
   const problems: Finding[] = [];
   for (const site of script.sites) {
@@ -71,8 +70,9 @@ export function preflight(script: Script, given: ReadonlySet<string>): Finding[]
   return problems;
 }
 
+/** A name with an underscore in front may have been put there by a library, as gettext does with `_`. */
 export function isUnknown(name: string, { bound, builtins }: Script): boolean {
-  return !bound.has(name) && !builtins.has(name) && !isPreImported(name) && !name.startsWith("__");
+  return !bound.has(name) && !builtins.has(name) && !isPreImported(name) && !name.startsWith("_");
 }
 
 const isPreImported = (name: string): boolean =>
@@ -125,13 +125,11 @@ function excuses(node: Node, field: string): boolean {
   if (field === "annotation" || field === "returns" || node.node === "TypeAlias") return true;
   if (field !== "body") return false;
   if (!is(node, "Try")) return node.node === "With" || node.node === "TryStar";
-  return node.handlers.some(
-    (handler) => !handler.type || catches(handler, CATCHES_MISTAKES) || catches(handler, CATCHES_ALL),
-  );
+  return node.handlers.some(catchesMistakes);
 }
 
-function catches({ type }: NodeOf<"ExceptHandler">, errors: ReadonlySet<string>): boolean {
-  return type !== null && sitesOf(type).some(({ node }) => is(node, "Name") && errors.has(node.id));
+function catchesMistakes({ type }: NodeOf<"ExceptHandler">): boolean {
+  return type === null || sitesOf(type).some(({ node }) => is(node, "Name") && CATCH_MISTAKES.has(node.id));
 }
 
 function suggestion(typed: string, known: readonly string[]): string {

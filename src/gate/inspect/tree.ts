@@ -6,7 +6,6 @@ interface Fields {
   Assign: { targets: Node[] };
   Attribute: { value: Node; attr: string; ctx: Context };
   Call: { func: Node; args: Node[]; keywords: NodeOf<"keyword">[] };
-  ClassDef: { keywords: Node[] };
   comprehension: { target: Node };
   /** `literal` is the name of the value's type; `text` is the value of a string. */
   Constant: { literal: string; text: string | null };
