@@ -73,7 +73,7 @@ export const toggle =
   (name: ToggleName): Action =>
   (model) => {
     const { value, fixed, detail } = model.state.settings[name];
-    if (fixed) return `${TOGGLE_NAMES[name]} is fixed: ${fixed}`;
+    if (fixed) return `${TOGGLE_NAMES[name]} cannot be changed here. ${fixed}`;
     const command = { type: "toggle", name, value: !value } as const;
     if (value) return () => model.send(command);
     return ask(model, {

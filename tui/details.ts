@@ -4,7 +4,7 @@ import { duration } from "./clock.ts";
 import type { Item, ItemOf } from "./items.ts";
 import { type Context, rowOf } from "./rows.ts";
 import { scriptLines } from "./script.ts";
-import { bold, dim, type Line, toned, wrap } from "./text.ts";
+import { bold, dim, type Line, toned, widthOf, wrap } from "./text.ts";
 import { decisionText, GRANT_SCOPES, phoneInFull, stateBadge, TOGGLE_NAMES, verdictOf } from "./words.ts";
 
 type Fact = [label: string, ...value: Line];
@@ -115,9 +115,10 @@ function progressOf(run: Run | HistoryEntry, { clock }: Context): string {
 
 function stepLines(run: Run | HistoryEntry, width: number): Line[] {
   const indent = " ".repeat(LABEL_WIDTH);
+  const whole = (line: Line): Line[] => (widthOf(line) <= width ? [line] : wrap(line, width, [indent]));
   const below = (line: Line): Line[] => wrap([indent, ...line], width, [indent]);
   return run.calls.flatMap((call) => [
-    callLine(call, run),
+    ...whole(callLine(call, run)),
     ...(call.error?.split("\n").flatMap((line) => below([toned("bad", line)])) ?? []),
     ...(call.screenshot ? below([dim("screenshot "), call.screenshot]) : []),
   ]);

@@ -82,7 +82,7 @@ function leaseLines({ holder, since, reserved, waiting }: Lease, clock: Clock): 
   return [
     [dim("held by "), holder, FILL, dim(clock.elapsed(since))],
     ...(reserved ? [[toned("bad", "its stop is not confirmed")]] : []),
-    ...waiting.map((waiter) => [dim("next is "), waiter.holder, FILL, dim(clock.elapsed(waiter.since))]),
+    ...waiting.map((waiter) => [dim("waiting "), waiter.holder, FILL, dim(clock.elapsed(waiter.since))]),
   ];
 }
 

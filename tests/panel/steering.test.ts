@@ -75,7 +75,7 @@ describe.concurrent("steering", () => {
     );
     expect(panel.text()).toContain("fixed by DO_NOT_TRACK");
     panel.press("t");
-    await panel.waitFor("Telemetry is fixed: DO_NOT_TRACK is set.");
+    await panel.waitFor("Telemetry cannot be changed here. DO_NOT_TRACK is set.");
     expect(panel.commands).toEqual([]);
   });
 

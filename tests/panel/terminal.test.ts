@@ -35,7 +35,7 @@ describe("the terminal", () => {
       /!1 │ import os/,
       /work Pixel 7 +in use/,
       /held by research subagent +\d:\d\d/,
-      /next is mail agent/,
+      /waiting mail agent/,
       /1\dm left · billed by the minute/,
       /4100 python3 script +12% +14 MB/,
       /4101 └ sleep 600/,

@@ -6,7 +6,7 @@ import { columnsOf } from "../layout.ts";
 import { bold, dim, type Line, toned, wrap } from "../text.ts";
 import { phoneName, stateBadge } from "../words.ts";
 import { type Area, splitColumns, splitRows, useFrame, useInside } from "./frame.ts";
-import { Lists } from "./lists.tsx";
+import { Lists, listOf } from "./lists.tsx";
 import { Lines, Pane } from "./pane.tsx";
 import { ScreenshotPane } from "./screenshot.tsx";
 
@@ -37,7 +37,9 @@ export function Dashboard({ area }: { area: Area }): ReactNode {
 function OnePane({ area }: { area: Area }): ReactNode {
   const { model } = useFrame();
   const [tabs, body] = splitRows(area, 1);
-  const [list, below] = splitRows(body, Math.floor(body.height * 0.45));
+  const inside = useInside(body);
+  const wanted = listOf(model.focus, model, inside).lines.length + body.height - inside.height;
+  const [list, below] = splitRows(body, Math.min(wanted, Math.floor(body.height / 2)));
   const names = PANES.map((pane) => {
     const entries = pane === "Approvals" || pane === "Runs" ? itemsOf(pane, model.state).length : 0;
     const name = ` ${pane}${entries > 0 ? ` ${entries}` : ""} `;

@@ -54,7 +54,7 @@ interface List {
   place: string;
 }
 
-function listOf(pane: PaneName, model: Model, inside: Context): List {
+export function listOf(pane: PaneName, model: Model, inside: Context): List {
   const context = { ...inside, width: inside.width - MARKER_WIDTH };
   const items = model.items(pane);
   const selectedId = model.selected(pane)?.id;
