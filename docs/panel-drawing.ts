@@ -54,7 +54,9 @@ function cellSvg(cell: IBufferCell): string {
   const front = THEME.colours[cell.getFgColor() % 8] ?? THEME.foreground;
   const back = THEME.colours[cell.getBgColor() % 8];
   const [ink, paper] = cell.isInverse() ? [back ?? THEME.background, front] : [front, back];
-  const ground = paper ? `<rect width="${CELL.width}" height="${CELL.height}" fill="${paper}"/>` : "";
+  const ground = paper
+    ? `<rect width="${CELL.width}" height="${CELL.height}" fill="${paper}" shape-rendering="crispEdges"/>`
+    : "";
   const character = cell.getChars().trim();
   const opacity = `opacity="${cell.isDim() ? 0.55 : 1}"`;
   if (character === "") return ground;

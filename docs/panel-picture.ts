@@ -9,13 +9,11 @@ import { answerRequest, letGo, openTerminal } from "../tests/support/terminal.ts
 import { followImages, terminalSvg } from "./panel-drawing.ts";
 
 const ANSWERS = { allowing: "allowOnce", denying: "deny", killing: "allowAlways" } as const;
-const SECOND_AGENTS_SCRIPT = `import json
-open_app("Orders")
+const SECOND_AGENTS_SCRIPT = `open_app("Orders")
 wait_stable()
 orders = [row["text"] for row in screen()]
 # Keep a copy for the monthly report
-with open("orders.json", "w") as report:
-    json.dump(orders, report)
+print(orders, file=open("orders.txt", "w"))
 print(len(orders), "rows saved")
 `;
 
@@ -45,7 +43,9 @@ try {
 
   const { default: sharp } = await import("sharp");
   const svg = Buffer.from(terminalSvg(panel.screen, latestImage()));
-  await sharp(svg, { density: 108 }).png({ palette: true, dither: 0 }).toFile(packagePath("docs/panel.png"));
+  await sharp(svg, { density: 108 })
+    .png({ palette: true, quality: 60, dither: 0 })
+    .toFile(packagePath("docs/panel.png"));
 } finally {
   await secondAgent?.close();
   await panel.close();

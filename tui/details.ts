@@ -1,4 +1,5 @@
 import type { Approval, Grant, HistoryEntry, Run } from "../src/control/state.ts";
+import type { Finding } from "../src/gate/inspection.ts";
 import { callLine, outputLines, processLines } from "./activity.ts";
 import { duration } from "./clock.ts";
 import type { Item, ItemOf } from "./items.ts";
@@ -62,7 +63,7 @@ function requestDetails(approval: Approval, context: Context): Line[] {
       expiresAt !== null && ["Waits", clock.countdown(expiresAt)],
       !!panelOnly && ["Chat", `not asked: ${panelOnly}`],
       ["Verdict", verdictOf(approval)],
-      ...reasons.map(({ line, text }): Fact => ["", toned("bad", line > 0 ? `line ${line}: ` : ""), text]),
+      ...reasonsByLine(reasons),
     ),
     [],
     ...(isScript ? scriptLines(code, reasons, width) : outputLines(code, width)),
@@ -71,6 +72,12 @@ function requestDetails(approval: Approval, context: Context): Line[] {
       agentHelpers === undefined ? [] : scriptLines(agentHelpers, [], width),
     ),
   ];
+}
+
+function reasonsByLine(reasons: Finding[]): Fact[] {
+  const byLine = new Map<number, string>();
+  for (const { line, text } of reasons) byLine.set(line, byLine.has(line) ? `${byLine.get(line)}; ${text}` : text);
+  return [...byLine].map(([line, text]) => ["", toned("bad", line > 0 ? `line ${line}: ` : ""), text]);
 }
 
 // The script comes last, so that whoever has reached the end, as trusting it requires, has the script before them.
