@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { checkTimeout, DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from "../core/timeout.ts";
 import { messageOf } from "../errors.ts";
 import { action } from "./action.ts";
@@ -60,6 +60,18 @@ export function addCommands(program: Command): Command {
     .option("--phone <id>", PHONE)
     .action(action(async () => (await steer()).screenshot));
 
+  withJson("doctor", "check this computer and the phone, and mend with your consent")
+    .addArgument(new Argument("[kind]", "the kind of phone (default: the one that scripts get)").choices(["android", "ios", "cloud"]))
+    .option("--fix", "offer each fix, as on a terminal it does anyway")
+    .option("--yes", "with --fix: run the fixes that need no person, without asking")
+    .option("--phone <id>", PHONE)
+    .option("--only <checks>", "run only these checks, separated by commas")
+    .option("--list", "list the checks")
+    .option("--verbose", "also give the detail of what passed or does not apply")
+    .option("--strict", "exit with 1 on a warning too")
+    .option("--report", "print a summary for a bug report, with nothing private in it")
+    .option("--remove-reader", "turn the resident reader off for the phone, and uninstall its app")
+    .action(action(async () => (await import("./doctor.ts")).doctor));
   const config = command("config", "read and change settings");
   config.command("get [key]").description("print one setting, or all").option("--json", "print one JSON value")
     .action(action(async () => (await import("./config.ts")).get));

@@ -12,6 +12,8 @@ export interface MacPermissions {
 
 /** What one process can reach. A Gateway works this out for itself, since its PATH and app are not the terminal's. */
 export interface HostFacts {
+  /** Absent on Windows. */
+  uid?: number;
   found: Record<"python" | "adb" | "uv", boolean>;
   mac?: MacPermissions;
 }
@@ -22,6 +24,7 @@ export const onPath = (program: string): string | undefined => which.sync(progra
 export async function hostFacts(): Promise<HostFacts> {
   const python = await findPython().catch(() => undefined);
   const found = { python: Boolean(python), adb: Boolean(onPath(adbProgram())), uv: Boolean(onPath("uvx")) };
-  if (process.platform !== "darwin" || !python) return { found };
-  return { found, mac: JSON.parse(await probe(python, ["-I", packagePath("src/doctor/mac_permissions.py")])) };
+  const facts = { uid: process.getuid?.(), found };
+  if (process.platform !== "darwin" || !python) return facts;
+  return { ...facts, mac: JSON.parse(await probe(python, ["-I", packagePath("src/doctor/mac_permissions.py")])) };
 }
