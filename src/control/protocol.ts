@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import split from "split2";
 import * as z from "zod/mini";
+import type { HostFacts } from "../doctor/host-facts.ts";
 import { stateFolder } from "../settings/folders.ts";
 import type { HistoryEntry, PanelState } from "./state.ts";
 
@@ -16,7 +17,7 @@ export interface CoreEvents {
 export type CoreSnapshot = Pick<
   PanelState,
   "approvals" | "runs" | "grants" | "settings" | "paused" | "blockedApps" | "notices"
-> & { hostKeepsAutoRun: boolean };
+> & { hostKeepsAutoRun: boolean; host?: HostFacts };
 
 /** What the control socket serves. */
 export interface Controlled {
@@ -36,6 +37,7 @@ const coreCommand = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.enum(["kill", "revoke", "screenshot"]), id }),
   z.object({ type: z.literal("confirm"), digests: z.array(z.string()) }),
+  z.object({ type: z.literal("examine") }),
   z.object({ type: z.literal("auto-run"), value: z.boolean() }),
 ]);
 export type CoreCommand = z.infer<typeof coreCommand>;

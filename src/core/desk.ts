@@ -1,5 +1,6 @@
 import type { Controlled, CoreCommand, CoreSnapshot } from "../control/protocol.ts";
 import type { Approval, Run as RunView } from "../control/state.ts";
+import type { HostFacts } from "../doctor/host-facts.ts";
 import { HarnessError, messageOf } from "../errors.ts";
 import { autoRunToggle } from "../gate/auto-run.ts";
 import { allows, type Gate } from "../gate/gate.ts";
@@ -26,6 +27,7 @@ export class Desk implements Controlled {
   readonly #usage = new WeakMap<Run, ProcessUsage[]>();
   readonly #startedAt = Date.now();
   #unconfinable?: string;
+  #host?: HostFacts;
 
   constructor(private readonly core: Parts) {}
 
@@ -49,6 +51,7 @@ export class Desk implements Controlled {
       runs: this.#runs().map((run) => this.#view(run)),
       grants: gate.grants.list(),
       settings: { telemetry: telemetryToggle(settings), classifierAutoRun },
+      host: this.#host,
       hostKeepsAutoRun: options.autoRun !== undefined,
       paused: settings.paused,
       blockedApps: settings.blockedApps,
@@ -85,6 +88,9 @@ export class Desk implements Controlled {
           return;
         case "confirm":
           return consent.confirm(command.digests);
+        case "examine":
+          this.#host = await (await import("../doctor/host-facts.ts")).hostFacts();
+          return;
         case "auto-run":
           return await options.autoRun?.set(command.value);
       }

@@ -47,7 +47,7 @@ test.each([
   ["def f(open=open): open('x')", "uses open()"],
   ["[open for open in [open]]", "uses open()"],
   ["def f(open):\n  def g():\n    global open\n    open('x')", "calls open()"],
-  ["def f(open):\n  class A:\n    open('x')\n    open = 1", "ClassDef"],
+  ["def f(open):\n  class A:\n    open('x')\n    open = 1", "uses a class"],
   ["try: 1 / 0\nexcept Exception as open: pass\nopen('x')", "calls open()"],
   ["().__class__", "__class__"],
   ['x = "__globals__"', "__globals__"],

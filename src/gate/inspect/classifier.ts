@@ -7,6 +7,7 @@ import { callOf, hasUnpacking, is, isNone, type NodeOf, type Site, stringOf } fr
 // Each reason completes the sentence "It asks because it ...".
 
 const REASONS_KEPT = 100;
+const KEYWORDS: Record<string, string> = { With: "a with statement", ClassDef: "a class" };
 const DUNDER = /^__\w+__$/;
 const LONGEST_TEMPLATE = 1000;
 /** A replacement field that reads an attribute, as `{0.x}` and `{0[a].x}` do. */
@@ -24,7 +25,10 @@ export function classify(script: Script): Finding[] {
 
 function objection(site: Site, script: Script): string | undefined {
   const { node } = site;
-  if (!SYNTAX.has(node.node)) return `uses Python's ${node.node} syntax`;
+  // The parts of a statement, such as `withitem`, are named in lower case and add nothing to its own reason.
+  const isPart = /^[a-z]/.test(node.node) && site.parent && !SYNTAX.has(site.parent.node.node);
+  if (!SYNTAX.has(node.node))
+    return isPart ? undefined : `uses ${KEYWORDS[node.node] ?? `Python's ${node.node} syntax`}`;
   if (is(node, "alias")) return importObjection(site, node);
   const internal = [...namesBoundAt(site), node.id, node.attr, stringOf(node)].find(
     (name) => typeof name === "string" && DUNDER.test(name),
