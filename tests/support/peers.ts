@@ -12,7 +12,7 @@ export interface PeerTarget {
   /** The phone's address, already connected to the adb server. */
   serial: string;
   /** Points adb at that server. */
-  env: Record<string, string | null>;
+  env: Record<string, string>;
 }
 
 const node24Path = process.env.TEST_NODE24 ?? packagePath("tests/openclaw/.cache/node/bin/node");
@@ -32,8 +32,9 @@ export async function startAgentDevice({ serial, env }: PeerTarget) {
   const child = execaNode(packagePath("tests/support/peers-agent-device.ts"), [home], {
     nodePath: node24Path,
     nodeOptions: [],
+    ipc: true,
     env: {
-      ...(env as NodeJS.ProcessEnv),
+      ...env,
       AGENT_DEVICE_NO_UPDATE_NOTIFIER: "1",
       AGENT_DEVICE_HOME: home,
       AGENT_DEVICE_CLAIMS_DIR: join(home, "claims"),
@@ -62,7 +63,7 @@ export async function startPhoneHarness({ serial, env }: PeerTarget) {
   const [uvx, args] = await packageCommand(["phone-harness"], {});
   const home = await mkdtemp(join(tmpdir(), "phone-harness-"));
   const settings = {
-    ...(env as NodeJS.ProcessEnv),
+    ...env,
     ANDROID_SERIAL: serial,
     PHONE_HARNESS_PLATFORM: "android",
     PHONE_HARNESS_HOME: home,
