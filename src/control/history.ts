@@ -1,9 +1,10 @@
 import type { EventEmitter } from "node:events";
-import { rm } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { stateFolder } from "../settings/folders.ts";
-import { filesIn, readJsonOrNothing, writeJson } from "../settings/json-file.ts";
+import { identify } from "../processes/identity.ts";
+import { configFolder, stateFolder } from "../settings/folders.ts";
+import { discard, drafterOf, filesIn, readJsonOrNothing, writeJson } from "../settings/json-file.ts";
 import type { CoreEvents } from "./protocol.ts";
 import type { HistoryEntry } from "./state.ts";
 
@@ -37,7 +38,7 @@ export function keepHistory(events: EventEmitter<CoreEvents>): void {
     writeJson(join(historyFolder(), `${entry.askedAt}-${entry.id}.json`), { version: 1, ...entry }, { fsync: false });
     if (Date.now() - prunedAt < PRUNE_MS) return;
     prunedAt = Date.now();
-    setImmediate(() => pruneHistory().catch(() => {}));
+    setImmediate(() => Promise.allSettled([pruneHistory(), ...[stateFolder(), configFolder()].map(pruneDrafts)]));
   });
 }
 
@@ -64,6 +65,14 @@ export async function pruneHistory(): Promise<void> {
     const folder = dirname(readEntry(path)?.screenshots[0]?.path ?? "");
     if (basename(folder).startsWith(SCREENSHOT_FOLDER_PREFIX)) await rm(folder, { recursive: true, force: true });
     await rm(path, { force: true });
+  }
+}
+
+/** Deletes what processes were writing when they were killed. */
+async function pruneDrafts(folder: string): Promise<void> {
+  for (const { parentPath, name } of await readdir(folder, { recursive: true, withFileTypes: true })) {
+    const pid = drafterOf(name);
+    if (pid && !(await identify(pid))) discard(join(parentPath, name));
   }
 }
 

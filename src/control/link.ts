@@ -1,9 +1,8 @@
 import { once } from "node:events";
-import { rmSync } from "node:fs";
 import { createConnection, type Socket } from "node:net";
 import { basename } from "node:path";
 import { HarnessError, hasCode } from "../errors.ts";
-import { readJsonOrNothing } from "../settings/json-file.ts";
+import { discard, readJsonOrNothing } from "../settings/json-file.ts";
 import {
   type CoreSnapshot,
   type Message,
@@ -39,8 +38,8 @@ export class Link {
       await once(socket, "connect");
     } catch (error) {
       if (!hasCode(error, "ENOENT", "ECONNREFUSED")) return undefined;
-      rmSync(path, { force: true });
-      if (basename(core.address).endsWith(`${core.id}.sock`)) rmSync(core.address, { force: true });
+      discard(path);
+      if (basename(core.address).endsWith(`${core.id}.sock`)) discard(core.address);
       return undefined;
     }
     return new Link(core, socket, listener);

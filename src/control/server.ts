@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { type EventEmitter, once } from "node:events";
-import { chmodSync, mkdirSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { HarnessError, messageOf } from "../errors.ts";
-import { unwritable, writeJson } from "../settings/json-file.ts";
+import { discard, unwritable, writeJson } from "../settings/json-file.ts";
 import { randomId } from "../short-id.ts";
 import { refuseScripts } from "./outsiders.ts";
 import {
@@ -81,7 +81,7 @@ export class ControlServer {
   }
 
   async close(): Promise<void> {
-    rmSync(this.#path, { force: true });
+    discard(this.#path);
     for (const panel of this.#panels()) this.#send(panel);
     for (const { socket } of this.#clients) socket.destroySoon();
     this.#server.close();

@@ -57,6 +57,8 @@ export class Run {
   /** Those that the script took. One that the owner takes from the panel is not the agent's to see. */
   readonly #screenshots: Screenshot[] = [];
   readonly #inFlight = new Set<Promise<unknown>>();
+  /** Until the run ends, its entry reads as it should after a crash. */
+  #ending: Pick<HistoryEntry, "outcome" | "exitCode" | "endedAt"> = { outcome: "interrupted", exitCode: null };
   #cause?: StopCause;
   #progress: Progress = {};
 
@@ -126,7 +128,7 @@ export class Run {
     const { code, agentHelpers, confined, timeoutSeconds } = this.plan;
     this.log.facts.startedAt = Date.now();
     // Stored before anything runs, so that a crash leaves a record.
-    this.services.record(this.#entry("interrupted"));
+    this.#record();
     this.#setState("running");
     const helpers = helperSession(this.#context());
     const timeout = setTimeout(() => this.stop("timed-out"), timeoutSeconds * 1000);
@@ -189,7 +191,7 @@ export class Run {
     const screenshot = await this.#folder.save(capture, phoneId);
     this.log.facts.screenshots.push(screenshot);
     // History is what clears old screenshots, so it must know of this one even after a crash.
-    this.services.record(this.#entry("interrupted"));
+    this.#record();
     this.services.changed();
     return screenshot;
   }
@@ -215,7 +217,8 @@ export class Run {
     const { id, phone, confined } = this.plan;
     if (note) this.log.notes.add(note);
     const exitCode = end?.exitCode ?? null;
-    this.#noteFailure(() => this.services.record({ ...this.#entry(outcome), exitCode, endedAt: Date.now() }));
+    this.#ending = { outcome, exitCode, endedAt: Date.now() };
+    this.#noteFailure(() => this.#record());
     return {
       ...{ id, phone: phone.id, outcome, exitCode, stdout: end?.stdout ?? "", stderr: end?.stderr ?? "", confined },
       ...{ screenshots: this.#screenshots, timedOut: outcome === "timed-out", stopConfirmed },
@@ -223,8 +226,8 @@ export class Run {
     };
   }
 
-  #entry(outcome: Outcome): HistoryEntry {
-    return { ...this.log.facts, outcome, exitCode: null, notes: [...this.log.notes] };
+  #record(): void {
+    this.services.record({ ...this.log.facts, ...this.#ending, notes: [...this.log.notes] });
   }
 
   /** A full disk must not cost the result of a script that has run. */

@@ -1,4 +1,4 @@
-import { mkdtemp, writeFile } from "node:fs/promises";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SCREENSHOT_FOLDER_PREFIX } from "../control/history.ts";
@@ -13,7 +13,7 @@ const MODEL_IMAGE_SIDE = 1200;
 
 /** One run's screenshots, in a private folder under the system's temporary one. */
 export class ScreenshotFolder {
-  #folder?: Promise<string>;
+  #folder?: string;
   #count = 0;
 
   async save({ png, bounds }: Capture, phone: string): Promise<Screenshot> {
@@ -26,13 +26,18 @@ export class ScreenshotFolder {
       .catch(() => {
         throw new HarnessError("The phone's screenshot is not a real image, so it was not saved. Try again.");
       });
-    this.#folder ??= mkdtemp(join(tmpdir(), SCREENSHOT_FOLDER_PREFIX));
-    const name = `${++this.#count}.png`;
     try {
-      const path = join(await this.#folder, name);
-      await writeFile(path, png, { mode: 0o600 });
+      this.#folder ??= mkdtempSync(join(tmpdir(), SCREENSHOT_FOLDER_PREFIX));
+      const path = join(this.#folder, `${this.#count + 1}.png`);
+      writeFileSync(path, png, { mode: 0o600 });
+      this.#count++;
       return { path, phone, takenAt: Date.now(), bounds };
     } catch (error) {
+      // History finds a folder by its first screenshot, so it would never clear this one.
+      if (this.#folder && this.#count === 0) {
+        rmSync(this.#folder, { recursive: true, force: true });
+        this.#folder = undefined;
+      }
       throw unwritable(`a screenshot in ${tmpdir()}`, error);
     }
   }

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod/mini";
 import { HarnessError } from "../errors.ts";
 import { identify, isAlive } from "../processes/identity.ts";
 import type { ProcessId, RunTrace } from "../processes/types.ts";
@@ -25,6 +26,10 @@ interface Claim {
   state: "waiting" | "held" | "reserved";
   trace?: RunTrace;
 }
+
+/** Enough of the shape to tell a damaged file from a claim. */
+const processId = z.object({ pid: z.number(), started: z.string() });
+const claimSchema = z.object({ owner: processId, trace: z.optional(z.object({ root: processId })) });
 
 export interface Lease {
   /** The phone's id. */
@@ -131,8 +136,8 @@ export async function sweepLeases(): Promise<void> {
 async function sweep(folder: string): Promise<void> {
   for (const path of filesIn(folder)) {
     // Claims are written atomically, so an unreadable one is from before a power cut.
-    const claim = readJsonOrNothing(path) as Claim | undefined;
-    if (!claim?.owner || (await isAbandoned(claim))) rmSync(path, { force: true });
+    const claim = readClaim(path);
+    if (!claim || (await isAbandoned(claim))) rmSync(path, { force: true });
   }
 }
 
@@ -144,9 +149,14 @@ async function isAbandoned({ owner, trace }: Claim): Promise<boolean> {
 
 function claimsIn(folder: string): [string, Claim][] {
   return filesIn(folder).flatMap((path): [string, Claim][] => {
-    const claim = readJsonOrNothing(path) as Claim | undefined;
+    const claim = readClaim(path);
     return claim ? [[path, claim]] : [];
   });
 }
 
-const phoneFolders = (): string[] => filesIn(leasesFolder(), "");
+function readClaim(path: string): Claim | undefined {
+  const stored = readJsonOrNothing(path);
+  return claimSchema.safeParse(stored).success ? (stored as Claim) : undefined;
+}
+
+const phoneFolders = (): string[] => filesIn(leasesFolder(), "").filter((path) => !extname(path));

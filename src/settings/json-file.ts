@@ -1,6 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { HarnessError, hasCode, messageOf } from "../errors.ts";
 
 /** The parsed file, or undefined when there is none. */
@@ -34,12 +42,27 @@ export function filesIn(folder: string, ending = ".json"): string[] {
 
 /** Replaces the file atomically, readable by this user alone. */
 export function writeJson(path: string, value: unknown, { fsync = true } = {}): void {
+  // Not write-file-atomic: when the disk fills up half way, it puts the first half in the file's place.
+  const target = existsSync(path) ? realpathSync(path) : path;
+  const draft = `${target}.${process.pid}.draft`;
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, fsync });
+    mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
+    writeFileSync(draft, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, flush: fsync });
+    renameSync(draft, target);
   } catch (error) {
+    discard(draft);
     throw unwritable(path, error);
   }
+}
+
+/** The process that is writing this file, if it is a draft of `writeJson`. */
+export const drafterOf = (path: string): number | undefined => Number(/\.(\d+)\.draft$/.exec(path)?.[1]) || undefined;
+
+/** For a file that does no harm if it stays, as it must on a read-only disk. */
+export function discard(path: string): void {
+  try {
+    rmSync(path);
+  } catch {}
 }
 
 export function unwritable(path: string, error: unknown): HarnessError {
