@@ -13,7 +13,8 @@ const PROTECTED =
 
 /** Captures the screen for the run's result, and returns the file with the bounds that it covers. */
 export async function saveCapture(phone: GuardedPhone, copyTo: string | null): Promise<[string, Bounds]> {
-  const capture = await phone.send("screen.capture", {});
+  // Checking the picture needs sharp, which loads while the phone is busy.
+  const [capture] = await Promise.all([phone.send("screen.capture", {}), import("sharp")]);
   const path = await phone.context.saveScreenshot(capture, phone.id);
   if (await isBlack(capture.png)) phone.context.note(PROTECTED);
   if (copyTo === null) return [path, capture.bounds];

@@ -2,6 +2,7 @@ import { HarnessError } from "../errors.ts";
 import type { OpArgs, UiNode } from "../phone/phone.ts";
 import type { ArgumentsOf } from "./arguments.ts";
 import { captionOf, idName, tapPoint } from "./elements.ts";
+import { contains } from "./geometry.ts";
 import type { GuardedPhone } from "./guard/guarded-phone.ts";
 import { refusePasswordField, refusePasswordTyping } from "./guard/passwords.ts";
 import { bestMatches, quoted, sightOf } from "./matching.ts";
@@ -35,17 +36,36 @@ export async function typeText(phone: GuardedPhone, args: OpArgs<"input.text">):
 
 export async function fill(phone: GuardedPhone, { label, text }: ArgumentsOf<"fill">): Promise<UiNode> {
   if (!phone.offers("input.replace")) throw phone.unsupported("fill", "Tap the field, then use type_text().");
-  const field = await phone.readThenAct(async () => {
-    const nodes = await phone.send("tree", {});
-    const outline = outlineOf(nodes);
-    const item = findField(outline, label, nodes);
-    if (item.node.password && phone.guardsPasswords) refusePasswordField();
-    if (!item.node.enabled) throw new HarnessError(`fill(${quoted(label)}) found that field disabled.`);
-    const focused = item.node.focused ? item.node : await focus(phone, item, outline, label);
-    await phone.send("input.replace", { field: focused, s: text });
-    return focused;
-  });
+  const field = await phone.readThenAct(
+    async () => (await fillAtOnce(phone, label, text)) ?? focusThenReplace(phone, label, text),
+  );
   return readBack(phone, field, label, text);
+}
+
+/** Saves waiting for the screen between the tap and the text. Undefined if nothing was sent. */
+async function fillAtOnce(phone: GuardedPhone, label: string, text: string): Promise<UiNode | undefined> {
+  if (!phone.offers("input.fill")) return undefined;
+  const { item, outline } = await locate(phone, label);
+  const { node } = item;
+  const point = tapPoint(item, outline.elements);
+  if (node.focused || node.password || !contains(node, point)) return undefined;
+  return (await phone.send("input.fill", { field: { ...node, ...point }, s: text })) ? node : undefined;
+}
+
+async function focusThenReplace(phone: GuardedPhone, label: string, text: string): Promise<UiNode> {
+  const { item, outline } = await locate(phone, label);
+  const field = item.node.focused ? item.node : await focus(phone, item, outline, label);
+  await phone.send("input.replace", { field, s: text });
+  return field;
+}
+
+async function locate(phone: GuardedPhone, label: string): Promise<{ item: Item; outline: Outline }> {
+  const nodes = await phone.send("tree", {});
+  const outline = outlineOf(nodes);
+  const item = findField(outline, label, nodes);
+  if (item.node.password && phone.guardsPasswords) refusePasswordField();
+  if (!item.node.enabled) throw new HarnessError(`fill(${quoted(label)}) found that field disabled.`);
+  return { item, outline };
 }
 
 function findField(outline: Outline, label: string, nodes: UiNode[]): Item {

@@ -60,6 +60,42 @@ describe.each([
   });
 });
 
+describe("fill in one step", () => {
+  const android = useAndroid();
+  const inputs = () => android.virtual.log.inputs.map(({ kind }) => kind);
+
+  test("is one request to the reader for each field", async () => {
+    android.virtual.reset({ keepReader: true, timing: { hold: 200 } });
+    android.virtual.show("form");
+    await android.run(`fill("Instructions", "Zürich\\nback door"); fill("Company", "Acme")`);
+    expect(["instructions", "company"].map((name) => android.virtual.value(`form.${name}`))).toEqual([
+      "Zürich\nback door",
+      "Acme",
+    ]);
+    expect(android.virtual.log.verbs.filter((verb) => verb === "input")).toHaveLength(2);
+  });
+
+  test("gives way to a tap and typing when the reader declines", async () => {
+    android.virtual.show("form");
+    android.virtual.faults.readerRefusesInput = true;
+    await android.run(`fill("City", "Leeds")`);
+    expect([android.virtual.value("form.city"), inputs()]).toEqual(["Leeds", ["tap", "text"]]);
+  });
+
+  test("is not repeated when its outcome is unknown", async () => {
+    android.virtual.show("form");
+    android.virtual.faults.readerCrashAfterInput = 1;
+    expect((await android.attempt(`fill("City", "Leeds")`)).error).toMatch(/unknown whether the input arrived/);
+    expect(inputs()).toEqual(["tap", "fill"]);
+  });
+
+  test("cannot be sent by a script, which could aim it at a password field", async () => {
+    android.virtual.show("account");
+    const { error } = await android.attempt(`send("input.fill", field=find_nodes("Password")[0], s="secret")`);
+    expect([error, inputs()]).toEqual([expect.stringMatching(/input\.fill/), []]);
+  });
+});
+
 test("a password that the app exposes is never returned", async () => {
   const tree = () => windowOf([field({ text: "hunter2", hint: "Password", password: true })]);
   const { call } = lend(fakePhone({ tree, "input.replace": () => {} }), { allowPasswords: true });

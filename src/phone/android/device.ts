@@ -14,7 +14,7 @@ import { runRaw } from "./raw.ts";
 import { Reader } from "./resident/reader.ts";
 import { Screen } from "./screen.ts";
 import { drag, scroll, tap } from "./touch.ts";
-import { replaceText, typeText } from "./typing.ts";
+import { fillField, replaceText, typeText } from "./typing.ts";
 import { openUrl, resolveUrl } from "./urls.ts";
 import type { Size } from "./window-state.ts";
 
@@ -51,10 +51,12 @@ export class AndroidDevice {
     screen.forget();
     reader.hold();
     const inTurn = pLimit(1);
+    const ops = new Set(Object.keys(this.#handlers) as OpName[]);
+    if (!reader.usable) ops.delete("input.fill");
     return {
       id: link.id,
       backend: "android",
-      ops: new Set(Object.keys(this.#handlers) as OpName[]),
+      ops,
       send: (op, args, signal) =>
         inTurn(() => {
           signal.throwIfAborted();
@@ -86,6 +88,7 @@ function handlers({ link, describe, adbState }: DeviceOptions, apps: Apps): Hand
     "input.keys": (call, { combo }) => pressKey(call, combo),
     "input.text": (call, { s }) => typeText(call, s),
     "input.replace": (call, { field, s }) => replaceText(call, field, s),
+    "input.fill": (call, { field, s }) => fillField(call, field, s),
     "nav.home": (call) => pressKey(call, "home"),
     "nav.back": (call) => pressKey(call, "back"),
     "nav.recents": (call) => pressKey(call, "recents"),

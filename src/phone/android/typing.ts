@@ -51,6 +51,12 @@ export async function replaceText(call: Call, field: UiNode, typed: string): Pro
   await sendKeys(call, text);
 }
 
+/** The reader finds the field before it taps, and gives the text to that one wherever the focus goes. */
+export async function fillField(call: Call, field: UiNode, typed: string): Promise<boolean> {
+  const text = checked(typed);
+  return !field.password && !NOT_TEXT.test(text) && !call.screen.crowded && fill(call, field, text);
+}
+
 /** The command lines that type printable ASCII, Enter and Backspace. */
 export function typingCommands(text: string): string[] {
   const commands: string[] = [];
