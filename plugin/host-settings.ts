@@ -11,29 +11,35 @@ const APPLY_POLL_MS = 50;
 
 /** Auto-run lives in OpenClaw's own configuration, where its security audit looks. */
 export function hostAutoRun(api: OpenClawPluginApi): HostAutoRun {
+  let turningOff = 0;
   return {
     source: AUTO_RUN_SETTING,
-    get: () => autoRunSetting(api),
+    // A write takes seconds to apply, and no script may slip through after the owner has said stop.
+    get: () => turningOff === 0 && autoRunSetting(api),
     async set(value) {
-      await api.runtime.config.mutateConfigFile({
-        afterWrite: { mode: "auto" },
-        mutate(config) {
-          config.plugins ??= {};
-          config.plugins.entries ??= {};
-          const entry = config.plugins.entries[PLUGIN_ID];
-          config.plugins.entries[PLUGIN_ID] = { ...entry, config: { ...entry?.config, classifierAutoRun: value } };
-        },
-      });
-      // The Gateway takes up a written file a moment later.
-      for (const deadline = Date.now() + APPLY_MS; autoRunSetting(api) !== value; await sleep(APPLY_POLL_MS)) {
-        if (Date.now() > deadline) {
-          throw new HarnessError(
-            `${AUTO_RUN_SETTING} is saved, but the Gateway has not applied it. Restart the Gateway.`,
-          );
-        }
-      }
+      if (value) return writeAutoRun(api, true);
+      turningOff++;
+      await writeAutoRun(api, false).finally(() => turningOff--);
     },
   };
+}
+
+async function writeAutoRun(api: OpenClawPluginApi, value: boolean): Promise<void> {
+  await api.runtime.config.mutateConfigFile({
+    afterWrite: { mode: "auto" },
+    mutate(config) {
+      config.plugins ??= {};
+      config.plugins.entries ??= {};
+      const entry = config.plugins.entries[PLUGIN_ID];
+      config.plugins.entries[PLUGIN_ID] = { ...entry, config: { ...entry?.config, classifierAutoRun: value } };
+    },
+  });
+  // The Gateway takes up a written file a moment later.
+  for (const deadline = Date.now() + APPLY_MS; autoRunSetting(api) !== value; await sleep(APPLY_POLL_MS)) {
+    if (Date.now() > deadline) {
+      throw new HarnessError(`${AUTO_RUN_SETTING} is saved, but the Gateway has not applied it. Restart the Gateway.`);
+    }
+  }
 }
 
 /** What OpenClaw does, or leaves undone, that the owner would not expect. */

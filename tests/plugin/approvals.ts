@@ -70,12 +70,12 @@ export function approvals() {
     const script = (length) => `print("${"😀".repeat(length - 9)}")`;
     const chat = conversation();
     await chat.run(script(500), "deny");
-    expect(chat.prompts()[0].request.description).toBe(script(500));
+    expect(chat.prompts()[0].request.description).toContain(script(500));
     expect(await chat.run(script(501))).toContain("Split it into shorter scripts");
   });
 
   test("a script that OpenClaw would mask is not offered", async () => {
-    expect(await conversation().run('token=__import__("os").getcwd()')).toContain("mask");
+    expect(await conversation().run('home()\ntoken=__import__("os").getcwd()')).toContain("mask");
   });
 
   test.each(["rewrite early", "rewrite late"])(

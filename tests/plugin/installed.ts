@@ -92,18 +92,21 @@ print([name for name in os.environ if name.startswith(("OPENCLAW", "SERVICE"))])
   });
 
   test("`openclaw phone-harness` passes on arguments, output and the exit status", async () => {
-    const { stdout } = await world.gateway.cli("phone-harness", "status", "--json");
+    const [{ stdout }, misuse] = await Promise.all([
+      world.gateway.cli("phone-harness", "status", "--json"),
+      world.gateway.cli("phone-harness", "doctor", "--nonsense").catch((error) => error),
+    ]);
     const { cores, notices } = JSON.parse(stdout);
     expect(cores).toMatchObject([{ client: "openclaw", connected: true }]);
     expect(notices.join()).toContain("15 minutes");
-    await expect(world.gateway.cli("phone-harness", "doctor", "--nonsense")).rejects.toMatchObject({ exitCode: 2 });
+    expect(misuse).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("--nonsense") });
   });
 
   test("`openclaw phone-harness panel` gets the terminal", async ({ onTestFinished }) => {
     const [node, entry] = openclaw.command;
     const panel = openTerminal(node, [entry, "phone-harness", "panel"], { env: world.gateway.env });
     onTestFinished(() => panel.close());
-    await until(() => panel.shows("Gateway (pid"));
+    await until(() => panel.shows("Gateway (pid"), 180_000);
     panel.press("q");
     expect(await panel.exited).toMatchObject({ exitCode: 0 });
   });

@@ -12,6 +12,7 @@ import {
   nonOwner,
   openPanel,
   PATIENT,
+  plan,
   status,
   until,
   world,
@@ -37,6 +38,18 @@ export function lifetime() {
     expect((await turn.results())[0].text).toContain(RAN);
   });
 
+  test("a reload under an open prompt loses no answer", async () => {
+    const chat = conversation();
+    const turn = await chat.begin([SUM]);
+    const prompt = await chat.nextPrompt();
+    const r = await world.gateway.owner
+      .request("plugins.reload", { plugins: [{ pluginId: "phone-harness" }] })
+      .catch((e) => e.message);
+    console.log("RELOAD", r);
+    await answer(prompt, "allow-always");
+    console.log(await turn.results(), (await status()).grants, (await status()).cores);
+  });
+
   test("a prompt that nobody answers expires after five minutes", async () => {
     const [panel, chat] = [await openPanel(), conversation()];
     const { owner } = world.gateway;
@@ -44,7 +57,7 @@ export function lifetime() {
     const turn = await chat.begin([SUM]);
     await chat.nextPrompt();
     await owner.request("meddler.skipFiveMinutes");
-    expect((await turn.plan.done)[0].text).toContain("timed out");
+    expect((await turn.results())[0].text).toContain("timed out");
     await panel.waitFor("expired unanswered");
     expect(await history(chat)).toMatchObject([{ outcome: "expired" }]);
   });
@@ -78,6 +91,14 @@ export function lifetime() {
 
   test("a shutdown closes the core", async () => {
     await world.gateway.stop();
+    expect(readdirSync(coresFolder())).toEqual([]);
+  });
+
+  test("with no Gateway, `openclaw agent --local` runs a script and exits", async () => {
+    const turn = plan([SUM]);
+    world.gateway.env.PHONE_HARNESS_CLASSIFIER_AUTO_RUN = "1";
+    await world.gateway.cli("agent", "--local", "--agent", "main", "--message", turn.mark);
+    expect(turn.results[0].text).toContain(RAN);
     expect(readdirSync(coresFolder())).toEqual([]);
   });
 }

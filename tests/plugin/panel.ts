@@ -126,8 +126,8 @@ export function panel() {
       panel.press(key);
       await until(() => !panel.shows(row));
     }
-    expect(world.gateway.config().plugins.entries["phone-harness"].config.classifierAutoRun).toBe(false);
     expect(await chat.run(SUM, "deny")).toContain("Denied");
+    await until(() => world.gateway.config().plugins.entries["phone-harness"].config.classifierAutoRun === false);
 
     expect(await living(pids)).toBe(3);
     expect((await status()).grants.map(({ who }) => who)).toContainEqual(expect.stringContaining(busy.session));
@@ -138,7 +138,7 @@ export function panel() {
   const inChat = (code) => async () => (await conversation().begin([code])).results();
   test.each([
     ["a long script", inChat(`# ${"long ".repeat(120)}\n${SUM}`)],
-    ["a script that would be masked", inChat("token=sum([40,2,0,0,0,0])\nprint(token)")],
+    ["a script that would be masked", inChat(`${SUM}\ntoken = str(1)`)],
     ["a scheduled job", () => runJob([SUM], "isolated")],
     ["a heartbeat", () => runJob([SUM], "main")],
     [

@@ -9,7 +9,7 @@ import { connectClient } from "../support/gateway-client.ts";
 import { startModel } from "../support/gateway-model.ts";
 import { openTerminal } from "../support/terminal.ts";
 
-export const PATIENT = { timeout: 90_000 };
+export const PATIENT = { timeout: 60_000 };
 const CLI = packagePath("dist/cli.js");
 // So that the telemetry toggle can be flipped. It has no destination here, and the Gateway's own is off in its config.
 const UNSET = { DO_NOT_TRACK: "" };
@@ -29,6 +29,7 @@ const plugins = {
   load: { paths: [packagePath("tests/plugin/meddler")] },
   allow: ["meddler", "phone-harness"],
 };
+const config = { agents, plugins, gateway: { tools: { allow: ["sessions_spawn"] } } };
 
 /** A real Gateway with the packed plugin installed, a scripted model, and two virtual phones behind a real adb. */
 export const world = {};
@@ -46,7 +47,7 @@ export async function startWorld() {
     PH_AGENT_WORKSPACE: "",
     SERVICE_API_KEY: "not-for-scripts",
   };
-  world.gateway = await Gateway.create({ modelUrl: world.model.url, env, config: { agents, plugins } });
+  world.gateway = await Gateway.create({ modelUrl: world.model.url, env, config });
   await world.gateway.installPlugin();
   await world.gateway.start();
 }
@@ -104,7 +105,7 @@ export const answer = ({ id }, decision) =>
   world.gateway.owner.request("approval.resolve", { id, kind: "plugin", decision });
 
 /** Resolves to the first truthy value. */
-export const until = (condition) => vi.waitUntil(condition, { ...PATIENT, interval: 25 });
+export const until = (condition, timeout = PATIENT.timeout) => vi.waitUntil(condition, { timeout, interval: 25 });
 
 /** A client that may chat but is not the owner. */
 export async function nonOwner() {

@@ -54,6 +54,7 @@ export class Gateway {
     const settings = {
       ...config,
       gateway: {
+        ...config.gateway,
         mode: "local",
         bind: "loopback",
         port: gateway.port,

@@ -30,12 +30,14 @@ const timers = [];
 function watchClock() {
   globalThis.setTimeout = (callback, ms, ...args) => {
     const timer = realSetTimeout(callback, ms, ...args);
-    if (ms > FIVE_MINUTES - 20_000 && ms <= FIVE_MINUTES) timers.push({ timer, fire: () => callback(...args) });
+    const lastsFiveMinutes = ms > FIVE_MINUTES - 20_000 && ms <= FIVE_MINUTES;
+    if (lastsFiveMinutes && /approval/i.test(new Error().stack.split("\n")[2]))
+      timers.push({ timer, fire: () => callback(...args) });
     return timer;
   };
 }
 
-/** Moves the Gateway's clock on, and fires the five-minute timers that were set since `watchClock`. */
+/** Moves the Gateway's clock on, and fires the approvals' five-minute timers that were set since `watchClock`. */
 function skipFiveMinutes() {
   globalThis.setTimeout = realSetTimeout;
   const { now } = Date;
