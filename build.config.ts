@@ -21,7 +21,7 @@ const { metafile } = await build({
   external: ["sharp", "openclaw", "react-devtools-core"],
   // Ink's own, newer copy compiles an emoji pattern that delays the panel's first frame by 45 ms.
   alias: { "string-width": "./node_modules/string-width/index.js" },
-  define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"', __filename: "import.meta.filename" },
+  define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"' },
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: { js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);' },
   metafile: true,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { OpenClawPluginApi, OpenClawPluginToolContext } from "openclaw/plugin-sdk/plugin-entry";
-import type { Caller, Standing } from "../src/core/types.ts";
+import type { Caller, Standing } from "../src/contracts/request.ts";
 import type { CallContext } from "./host.ts";
 import { shared } from "./shared.ts";
 

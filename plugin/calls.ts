@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { Prompt, Ticket } from "../src/contracts/request.ts";
 import { parseToolArguments } from "../src/core/tool.ts";
-import type { Prompt, Ticket } from "../src/core/types.ts";
 import { HarnessError } from "../src/errors.ts";
 import { identifyCaller } from "./callers.ts";
 import type { Harness } from "./harness.ts";

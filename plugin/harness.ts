@@ -18,6 +18,7 @@ export async function startHarness(api: OpenClawPluginApi): Promise<Harness> {
     client: "openclaw",
     workspace: join(api.runtime.state.resolveStateDir(), "phone-harness", "agent-workspace"),
     autoRun: hostAutoRun(api),
+    examine: async () => (await import("../src/doctor/host-facts.ts")).hostFacts(),
     notices: () => hostNotices(api),
     onApprovers: (present) => prompts.setAnswering(present),
   });

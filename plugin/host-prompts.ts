@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createOperatorApprovalsGatewayClient, type GatewayClient } from "openclaw/plugin-sdk/gateway-runtime";
 import { redactSensitiveText } from "openclaw/plugin-sdk/logging-core";
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
-import type { Chat, Choice } from "../src/core/types.ts";
+import type { Chat, Choice } from "../src/contracts/request.ts";
 import { HarnessError, messageOf } from "../src/errors.ts";
 import { CHAT_LIMIT } from "../src/gate/prompt.ts";
 import { PLUGIN_ID } from "./host.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
-import type { HostAutoRun } from "../src/core/types.ts";
+import type { HostAutoRun } from "../src/contracts/request.ts";
 import { HarnessError } from "../src/errors.ts";
 import { AUTO_RUN_VARIABLE, autoRunToggle } from "../src/gate/auto-run.ts";
 import { defaultSettings } from "../src/settings/settings.ts";

@@ -1,6 +1,6 @@
 import type { AnyAgentTool, OpenClawPluginApi, OpenClawPluginToolContext } from "openclaw/plugin-sdk/plugin-entry";
+import type { Progress } from "../src/contracts/request.ts";
 import { PHONE_EXEC } from "../src/core/tool.ts";
-import type { Progress } from "../src/core/types.ts";
 import { messageOf } from "../src/errors.ts";
 import { noteSender, noteTrigger } from "./callers.ts";
 import { admitCall, cancelCall, claimCall } from "./calls.ts";

@@ -9,4 +9,5 @@ export const randomId = (): string => randomBytes(LENGTH / 2).toString("hex");
 export const idOf = (...parts: string[]): string => digestOf(...parts).slice(0, LENGTH);
 
 /** For where a forged collision would matter. */
-export const digestOf = (...parts: string[]): string => createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+export const digestOf = (...parts: string[]): string =>
+  createHash("sha256").update(JSON.stringify(parts)).digest("hex");

@@ -1,6 +1,6 @@
 import { access } from "node:fs/promises";
-import type { ToggleName } from "../src/control/state.ts";
-import type { PanelChoice } from "../src/core/types.ts";
+import type { PanelChoice } from "../src/contracts/request.ts";
+import type { ToggleName } from "../src/contracts/state.ts";
 import type { Model, Question } from "./model.ts";
 import { fateOf, GRANT_SCOPES, gist, phoneInFull, TOGGLE_NAMES } from "./words.ts";
 

@@ -1,6 +1,5 @@
 import prettyBytes from "pretty-bytes";
-import type { HelperCall, HistoryEntry, Run } from "../src/control/state.ts";
-import type { ProcessUsage } from "../src/processes/types.ts";
+import type { HelperCall, HistoryEntry, ProcessUsage, Run } from "../src/contracts/state.ts";
 import { duration } from "./clock.ts";
 import { share } from "./layout.ts";
 import type { Context } from "./rows.ts";

@@ -1,5 +1,5 @@
-import type { Approval, Grant, HistoryEntry, Run } from "../src/control/state.ts";
-import type { Finding } from "../src/gate/inspection.ts";
+import type { Finding } from "../src/contracts/inspection.ts";
+import type { Approval, Grant, HistoryEntry, Run } from "../src/contracts/state.ts";
 import { callLine, outputLines, processLines } from "./activity.ts";
 import { duration } from "./clock.ts";
 import type { Item, ItemOf } from "./items.ts";

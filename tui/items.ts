@@ -7,7 +7,7 @@ import type {
   Run,
   Toggle,
   ToggleName,
-} from "../src/control/state.ts";
+} from "../src/contracts/state.ts";
 
 export const PANES = ["Approvals", "Phones", "Runs", "Grants", "Settings", "History"] as const;
 export type PaneName = (typeof PANES)[number];

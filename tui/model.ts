@@ -1,5 +1,5 @@
-import type { Approval, Command, Controls, HistoryEntry, PanelState, Run } from "../src/control/state.ts";
-import type { Screenshot } from "../src/core/types.ts";
+import type { Screenshot } from "../src/contracts/request.ts";
+import type { Approval, Command, Controls, HistoryEntry, PanelState, Run } from "../src/contracts/state.ts";
 import { messageOf } from "../src/errors.ts";
 import { Clock } from "./clock.ts";
 import { type Item, itemsOf, type PaneName, refreshed } from "./items.ts";

@@ -1,5 +1,5 @@
 import { render } from "ink";
-import type { Controls } from "../src/control/state.ts";
+import type { Controls } from "../src/contracts/state.ts";
 import { App } from "./components/app.tsx";
 import { Keyboard } from "./keyboard.ts";
 import { Model, type PanelOptions } from "./model.ts";

@@ -1,4 +1,4 @@
-import type { HistoryEntry, PanelState } from "../src/control/state.ts";
+import type { HistoryEntry, PanelState } from "../src/contracts/state.ts";
 import { activityLines, load } from "./activity.ts";
 import { Clock } from "./clock.ts";
 import { detailsOf, titleOf } from "./details.ts";

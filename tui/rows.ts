@@ -1,4 +1,4 @@
-import type { Approval, HistoryEntry, Lease, PanelState, Run } from "../src/control/state.ts";
+import type { Approval, HistoryEntry, Lease, PanelState, Run } from "../src/contracts/state.ts";
 import type { Clock } from "./clock.ts";
 import type { Item, ItemOf, PaneName } from "./items.ts";
 import { bold, dim, FILL, type Line, toned, wrap } from "./text.ts";

@@ -1,4 +1,4 @@
-import type { Finding } from "../src/gate/inspection.ts";
+import type { Finding } from "../src/contracts/inspection.ts";
 import { dim, type Line, toned, wrap } from "./text.ts";
 
 type Highlighter = (code: string) => Line[];

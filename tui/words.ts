@@ -1,3 +1,4 @@
+import type { Answer, Outcome } from "../src/contracts/request.ts";
 import type {
   Approval,
   CoreInfo,
@@ -7,8 +8,7 @@ import type {
   PanelState,
   Run,
   ToggleName,
-} from "../src/control/state.ts";
-import type { Answer, Outcome } from "../src/core/types.ts";
+} from "../src/contracts/state.ts";
 import { type Span, type Tone, toned } from "./text.ts";
 
 export const TOGGLE_NAMES: Record<ToggleName, string> = { telemetry: "Telemetry", classifierAutoRun: "Auto-run" };

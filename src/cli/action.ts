@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { say } from "../dialogue.ts";
 import { HarnessError, hasCode, messageOf } from "../errors.ts";
-import { visibleText } from "../visible-text.ts";
 
 export interface JsonOption {
   json?: boolean;
@@ -17,13 +17,13 @@ export function action<Args extends unknown[]>(
 ): (this: Command, ...args: Args) => Promise<void> {
   return async function (...args) {
     // A reader such as `head` may leave early.
-    process.stdout.on("error", (error) => hasCode(error, "EPIPE") || warn(messageOf(error)));
+    process.stdout.on("error", (error) => hasCode(error, "EPIPE") || say(messageOf(error)));
     try {
       await (await load())(...args);
     } catch (error) {
       // Anything but a HarnessError or a system call's failure is a bug, and its stack belongs in the report.
       const expected = error instanceof HarnessError || (error instanceof Error && "syscall" in error);
-      warn(expected || !(error instanceof Error) ? messageOf(error) : String(error.stack));
+      say(expected || !(error instanceof Error) ? messageOf(error) : String(error.stack));
       if (this.opts().json) print({ json: true }, { error: messageOf(error) }, () => "");
       process.exitCode = exitCodeOf(error);
     }
@@ -32,10 +32,6 @@ export function action<Args extends unknown[]>(
 
 export function print({ json }: JsonOption, value: unknown, text: () => string): void {
   process.stdout.write(`${json ? JSON.stringify(value) : text().trimEnd()}\n`);
-}
-
-export function warn(text: string): void {
-  process.stderr.write(`${visibleText(text)}\n`);
 }
 
 /** Aborts on Ctrl-C, a closed terminal or a request to terminate, so that a command can clean up before it exits. */

@@ -1,8 +1,8 @@
+import { describeFinding } from "../contracts/inspection.ts";
 import { agentWorkspace, readAgentHelpers } from "../gate/agent-helpers.ts";
 import { autoRunToggle } from "../gate/auto-run.ts";
 import { Inspector } from "../gate/inspect/inspector.ts";
 import { cleanSource } from "../gate/inspect/source.ts";
-import { describeFinding } from "../gate/inspection.ts";
 import { CHAT_LIMIT, promptText, shownLength } from "../gate/prompt.ts";
 import { findPython } from "../script/python.ts";
 import { readSettings } from "../settings/settings.ts";

@@ -1,6 +1,6 @@
 import { runCloudCommand } from "../phone/bridge/cloud-command.ts";
 import { readSettings } from "../settings/settings.ts";
-import { telemetryToggle } from "../telemetry/setting.ts";
+import { telemetryToggle } from "../settings/telemetry.ts";
 
 export async function cloud(args: string[]): Promise<void> {
   process.exitCode = await runCloudCommand(args, telemetryToggle(readSettings()).value);

@@ -1,11 +1,11 @@
+import type { ToggleName } from "../contracts/state.ts";
 import { changeSettings, obey } from "../control/commands.ts";
-import type { ToggleName } from "../control/state.ts";
+import { agrees, say } from "../dialogue.ts";
 import { HarnessError, messageOf } from "../errors.ts";
 import { allSettings, assign, flag, plainKey } from "../settings/keys.ts";
 import { readSettings, type Settings } from "../settings/settings.ts";
 import { visibleLine } from "../visible-text.ts";
-import { type JsonOption, print, UsageError, warn } from "./action.ts";
-import { confirm } from "./confirm.ts";
+import { type JsonOption, print, UsageError } from "./action.ts";
 import { report } from "./steer.ts";
 import { withMonitor } from "./with-monitor.ts";
 
@@ -53,8 +53,8 @@ async function store(key: string, text: string | undefined, options: JsonOption)
 
 async function consentToReader(yes: boolean | undefined): Promise<void> {
   const { READER_EXPOSURE } = await import("../phone/android/resident/install.ts");
-  warn(READER_EXPOSURE);
-  if (yes || (await confirm("Turn the resident reader on?"))) return;
+  say(READER_EXPOSURE);
+  if (yes || (process.stdin.isTTY && (await agrees("Turn the resident reader on?")))) return;
   throw new HarnessError("The resident reader stays off. To accept without being asked, add --yes.");
 }
 

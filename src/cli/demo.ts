@@ -1,6 +1,6 @@
+import type { RunResult, Ticket } from "../contracts/request.ts";
 import { Core } from "../core/core.ts";
 import { toolContent } from "../core/tool.ts";
-import type { RunResult, Ticket } from "../core/types.ts";
 import { HarnessError } from "../errors.ts";
 import { CHAT_LIMIT } from "../gate/prompt.ts";
 import { VIRTUAL_PHONE } from "../phone/phones.ts";

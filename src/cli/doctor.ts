@@ -1,3 +1,4 @@
+import { say } from "../dialogue.ts";
 import { isProblem, type Result } from "../doctor/check.ts";
 import { CHECKS, withNeeds } from "../doctor/checklist.ts";
 import { removeReaderFrom } from "../doctor/checks/reader.ts";
@@ -6,7 +7,7 @@ import { examine, type Progress } from "../doctor/examine.ts";
 import { mend } from "../doctor/mend.ts";
 import { type Subject, type Target, withScene } from "../doctor/scene.ts";
 import { asJson, bugReport, describe, forBugReport, verdict } from "../doctor/wording.ts";
-import { type JsonOption, print, UsageError, warn } from "./action.ts";
+import { type JsonOption, print, UsageError } from "./action.ts";
 
 export interface DoctorOptions extends JsonOption {
   fix?: boolean;
@@ -53,7 +54,7 @@ async function consult(ids: string[], subject: Subject, options: DoctorOptions):
       const text = !options.json && !options.report && isWanted(result) && describe(result, options.verbose ?? false);
       if (text) process.stdout.write(`${text}\n`);
     },
-    slow: (check) => process.stderr.isTTY && warn(`Still checking ${check}...`),
+    slow: (check) => process.stderr.isTTY && say(`Still checking ${check}...`),
   };
   const groundwork = checks.filter((check) => check !== screenshot);
   const survey = async (shown?: Progress): Promise<Result[]> =>

@@ -1,6 +1,6 @@
 import { holders } from "../control/commands.ts";
 import type { Monitor } from "../control/monitor.ts";
-import { Core } from "../core/core.ts";
+import { failureOf, runErrand } from "../core/errand.ts";
 import { HarnessError } from "../errors.ts";
 import { withPhones } from "./phone-list.ts";
 
@@ -17,14 +17,8 @@ export async function freshScreenshot(monitor: Monitor, wanted: string | undefin
     if (taken) return taken.path;
   }
   if (paused) throw new HarnessError("Scripts are paused, and so are screenshots. Resume first.");
-  const core = await Core.start({ client: "cli", singleUse: true });
-  try {
-    const caller = { standing: "person", label: "the owner's screenshot" } as const;
-    const ticket = await core.admit({ code: "screenshot()", phone, caller, timeoutSeconds: 60 });
-    const { screenshots, stderr, notes } = await ticket.run();
-    if (screenshots[0]) return screenshots[0].path;
-    throw new HarnessError(notes[0] ?? stderr.trim().split("\n").at(-1) ?? "No screenshot was taken.");
-  } finally {
-    await core.close();
-  }
+  const result = await runErrand({ label: "the owner's screenshot", code: "screenshot()", phone, timeoutSeconds: 60 });
+  const [screenshot] = result.screenshots;
+  if (!screenshot) throw new HarnessError(failureOf(result));
+  return screenshot.path;
 }

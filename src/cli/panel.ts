@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Controls } from "../contracts/state.ts";
 import { Monitor } from "../control/monitor.ts";
-import type { Controls } from "../control/state.ts";
 import { messageOf } from "../errors.ts";
 import type { PhoneList } from "./phone-list.ts";
 

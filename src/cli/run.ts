@@ -1,9 +1,10 @@
 import { setMaxListeners } from "node:events";
+import type { Progress, RunResult, ScriptRequest } from "../contracts/request.ts";
 import { Core } from "../core/core.ts";
-import type { Progress, RunResult, ScriptRequest } from "../core/types.ts";
+import { say } from "../dialogue.ts";
 import { HarnessError, messageOf } from "../errors.ts";
 import { visibleLine, visibleText } from "../visible-text.ts";
-import { exitCodeOf, interruption, type JsonOption, print, warn } from "./action.ts";
+import { exitCodeOf, interruption, type JsonOption, print } from "./action.ts";
 import { listPhones } from "./phone-list.ts";
 import { readScript } from "./script-input.ts";
 
@@ -28,7 +29,7 @@ export async function run(file: string | undefined, options: RunOptions): Promis
     reports = await runOnEach(await readScript(file), options, several);
   } catch (error) {
     if (!options.json || !(error instanceof HarnessError)) throw error;
-    warn(error.message);
+    say(error.message);
     reports = [notRun(error, undefined)];
   }
   if (options.json || several) print(options, several ? reports : reports[0], () => reports.map(section).join("\n"));
@@ -48,8 +49,8 @@ async function runOnEach(code: string, options: RunOptions, several: boolean): P
       phones.map(async (phone) => {
         const output: Progress["output"] = (stream, text) => process[stream].write(text);
         const report = await runOne(core, { ...request, phone }, several || options.json ? undefined : output);
-        if (several) warn(`[${++done}/${phones.length}] ${heading(report)}`);
-        else for (const note of report.notes) warn(note);
+        if (several) say(`[${++done}/${phones.length}] ${heading(report)}`);
+        else for (const note of report.notes) say(note);
         return report;
       }),
     );
@@ -61,7 +62,7 @@ async function runOnEach(code: string, options: RunOptions, several: boolean): P
 async function runOne(core: Core, request: ScriptRequest, output: Progress["output"]): Promise<Report> {
   try {
     const ticket = await core.admit(request);
-    const { screenshots, exitCode, ...result } = await ticket.run({ output, waiting: warn });
+    const { screenshots, exitCode, ...result } = await ticket.run({ output, waiting: say });
     const images = screenshots.map(({ path }) => path);
     if (exitCode === null) return { ...result, images, exitCode: 1, stderr: result.notes.join("\n") };
     // A script that ended by itself as it was being stopped did not succeed.
@@ -74,7 +75,7 @@ async function runOne(core: Core, request: ScriptRequest, output: Progress["outp
 
 async function everyPhone(): Promise<string[]> {
   const { phones, problems } = await listPhones();
-  for (const problem of problems) warn(problem);
+  for (const problem of problems) say(problem);
   if (phones.length === 0) throw new HarnessError("No phone is attached. `phone-harness doctor` helps to attach one.");
   return phones.map(({ id }) => id);
 }

@@ -1,8 +1,9 @@
 import { plainHistory, plainHistoryEntry, plainStatus } from "../../tui/plain.ts";
 import { readHistory } from "../control/history.ts";
+import { say } from "../dialogue.ts";
 import { HarnessError, messageOf } from "../errors.ts";
 import { visibleLine } from "../visible-text.ts";
-import { type JsonOption, print, warn } from "./action.ts";
+import { type JsonOption, print } from "./action.ts";
 import { listPhones } from "./phone-list.ts";
 import { withMonitor } from "./with-monitor.ts";
 
@@ -18,7 +19,7 @@ export async function status(options: JsonOption): Promise<void> {
 
 export async function phones(options: JsonOption): Promise<void> {
   const { phones: found, problems } = await listPhones();
-  for (const problem of problems) warn(problem);
+  for (const problem of problems) say(problem);
   const rows = found.map(({ id, name, kind, model, state }) => [id, name ?? "-", kind, model, state].map(visibleLine));
   const table = [["ID", "NAME", "KIND", "MODEL", "STATE"], ...rows];
   const pad = (cell: string, column: number): string =>
@@ -32,7 +33,7 @@ export async function phones(options: JsonOption): Promise<void> {
 
 export async function history(id: string | undefined, options: JsonOption & { limit?: number }): Promise<void> {
   const { entries, damaged } = readHistory({ id, limit: options.limit ?? (options.json ? undefined : HISTORY_LISTED) });
-  for (const path of damaged) warn(`Passed over ${path}, which is damaged. The other entries are whole.`);
+  for (const path of damaged) say(`Passed over ${path}, which is damaged. The other entries are whole.`);
   // Until a run ends, its entry reads as it would after a crash.
   const unfinished = entries.some(({ endedAt }) => endedAt === undefined);
   const running = unfinished ? await withMonitor((monitor) => monitor.state().runs.map((run) => run.id)) : [];

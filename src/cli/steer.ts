@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
+import type { Command } from "../contracts/state.ts";
 import { obey, trust as trustScript } from "../control/commands.ts";
-import type { Command } from "../control/state.ts";
 import { cleanSource } from "../gate/inspect/source.ts";
 import { type JsonOption, print, UsageError } from "./action.ts";
 import { readScript } from "./script-input.ts";

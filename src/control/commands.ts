@@ -1,3 +1,4 @@
+import type { Command, ToggleName } from "../contracts/state.ts";
 import { HarnessError, messageOf } from "../errors.ts";
 import { trustedGrant } from "../gate/grants.ts";
 import { relaxations, sameScript } from "../settings/consent.ts";
@@ -8,7 +9,6 @@ import type { Link } from "./link.ts";
 import type { Monitor } from "./monitor.ts";
 import { refuseScripts } from "./outsiders.ts";
 import type { CoreCommand } from "./protocol.ts";
-import type { Command, ToggleName } from "./state.ts";
 
 const UNCONFIRMED = "The file had that change already, so a running core waits for you to approve it: see `status`.";
 const ANSWERED = {

@@ -2,11 +2,11 @@ import type { EventEmitter } from "node:events";
 import { readdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
+import type { HistoryEntry } from "../contracts/state.ts";
 import { identify } from "../processes/identity.ts";
 import { configFolder, stateFolder } from "../settings/folders.ts";
 import { discard, drafterOf, filesIn, readJsonOrNothing, writeJson } from "../settings/json-file.ts";
 import type { CoreEvents } from "./protocol.ts";
-import type { HistoryEntry } from "./state.ts";
 
 // One file for each request, named so that the files sort by time. Writers never share one.
 

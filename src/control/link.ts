@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createConnection, type Socket } from "node:net";
 import { basename } from "node:path";
+import type { HistoryEntry } from "../contracts/state.ts";
 import { HarnessError, hasCode } from "../errors.ts";
 import { discard, readJsonOrNothing } from "../settings/json-file.ts";
 import {
@@ -11,7 +12,6 @@ import {
   type Request,
   readLines,
 } from "./protocol.ts";
-import type { HistoryEntry } from "./state.ts";
 
 const MAX_MESSAGE_BYTES = 100_000_000;
 /** A Gateway takes several seconds to write its configuration, and more when it is busy. */

@@ -1,4 +1,5 @@
 import { mkdirSync } from "node:fs";
+import { type CoreInfo, HISTORY_SHOWN, type HistoryEntry, type PanelState } from "../contracts/state.ts";
 import { messageOf } from "../errors.ts";
 import { autoRunToggle } from "../gate/auto-run.ts";
 import { trustedGrant } from "../gate/grants.ts";
@@ -6,11 +7,10 @@ import { listLeases, sweepLeases } from "../phone/lease.ts";
 import type { PhoneInfo } from "../phone/phone.ts";
 import { filesIn, unwritable } from "../settings/json-file.ts";
 import { defaultSettings, readSettings, type Settings } from "../settings/settings.ts";
-import { telemetryToggle } from "../telemetry/setting.ts";
+import { telemetryToggle } from "../settings/telemetry.ts";
 import { readHistory } from "./history.ts";
 import { Link } from "./link.ts";
 import { type CoreSnapshot, coresFolder, type Nameplate, type Request } from "./protocol.ts";
-import { type CoreInfo, HISTORY_SHOWN, type HistoryEntry, type PanelState } from "./state.ts";
 
 const RELOAD_MS = 200;
 

@@ -2,9 +2,9 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import split from "split2";
 import * as z from "zod/mini";
-import type { HostFacts } from "../doctor/host-facts.ts";
+import type { HostFacts } from "../contracts/host-facts.ts";
+import type { HistoryEntry, PanelState } from "../contracts/state.ts";
 import { stateFolder } from "../settings/folders.ts";
-import type { HistoryEntry, PanelState } from "./state.ts";
 
 // A core and its panels exchange lines of JSON over a local socket.
 

@@ -3,6 +3,7 @@ import { type EventEmitter, once } from "node:events";
 import { chmodSync, mkdirSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
+import { HISTORY_SHOWN, type HistoryEntry } from "../contracts/state.ts";
 import { HarnessError, messageOf } from "../errors.ts";
 import { discard, unwritable, writeJson } from "../settings/json-file.ts";
 import { randomId } from "../short-id.ts";
@@ -17,7 +18,6 @@ import {
   readLines,
   requestSchema,
 } from "./protocol.ts";
-import { HISTORY_SHOWN, type HistoryEntry } from "./state.ts";
 
 const MAX_REQUEST_BYTES = 1_000_000;
 const PUSH_MS = 10;

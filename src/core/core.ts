@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import type { CoreOptions, RunResult, ScriptRequest, Ticket } from "../contracts/request.ts";
 import { keepHistory } from "../control/history.ts";
 import type { CoreEvents } from "../control/protocol.ts";
 import { ControlServer } from "../control/server.ts";
@@ -20,7 +21,6 @@ import { Desk } from "./desk.ts";
 import { type Plan, Run, type Services } from "./run.ts";
 import { openTicket } from "./ticket.ts";
 import { checkTimeout } from "./timeout.ts";
-import type { CoreOptions, RunResult, ScriptRequest, Ticket } from "./types.ts";
 
 /** How many sessions' last `look()` is remembered. */
 const MEMORIES_KEPT = 100;
@@ -124,7 +124,7 @@ export class Core {
     await Promise.all([this.#control.close(), this.#inspector.close(), runner.close(), phones.close()]);
   }
 
-  async #personsTerms({ phone: wanted, confined = false }: ScriptRequest): Promise<Terms> {
+  async #personsTerms({ phone: wanted, confined = false, withoutAgentHelpers }: ScriptRequest): Promise<Terms> {
     const { runner, phones } = this.#services;
     runner.warm(confined);
     const confinement = confined ? await runner.confinement() : undefined;
@@ -132,7 +132,8 @@ export class Core {
       throw new HarnessError(`This machine cannot confine a script, so it did not run: ${confinement.reason}`);
     }
     const phone = await phones.choose(wanted).catch(missingPhone);
-    return { phone, confined, phoneOnly: confined, agentHelpers: readAgentHelpers(this.#workspace) };
+    const agentHelpers = withoutAgentHelpers ? undefined : readAgentHelpers(this.#workspace);
+    return { phone, confined, phoneOnly: confined, agentHelpers };
   }
 
   async #agentsTerms(id: string, code: string, { phone: wanted, caller, chat }: ScriptRequest): Promise<Terms> {

@@ -1,16 +1,16 @@
+import type { HostFacts } from "../contracts/host-facts.ts";
+import type { CoreOptions, PanelChoice } from "../contracts/request.ts";
+import type { Approval, Run as RunView } from "../contracts/state.ts";
 import type { Controlled, CoreCommand, CoreSnapshot } from "../control/protocol.ts";
-import type { Approval, Run as RunView } from "../control/state.ts";
-import type { HostFacts } from "../doctor/host-facts.ts";
 import { HarnessError, messageOf } from "../errors.ts";
 import { autoRunToggle } from "../gate/auto-run.ts";
 import { allows, type Gate } from "../gate/gate.ts";
 import type { ProcessUsage } from "../processes/types.ts";
 import type { Consent, Relaxation } from "../settings/consent.ts";
 import { writeSettings } from "../settings/settings.ts";
+import { telemetryToggle } from "../settings/telemetry.ts";
 import { idOf } from "../short-id.ts";
-import { telemetryToggle } from "../telemetry/setting.ts";
 import type { Run, Services } from "./run.ts";
-import type { CoreOptions, PanelChoice } from "./types.ts";
 
 const OUTPUT_SHOWN = 4000;
 const CALLS_SHOWN = 50;
@@ -89,7 +89,7 @@ export class Desk implements Controlled {
         case "confirm":
           return consent.confirm(command.digests);
         case "examine":
-          this.#host = await (await import("../doctor/host-facts.ts")).hostFacts();
+          this.#host = await options.examine?.();
           return;
         case "auto-run":
           return await options.autoRun?.set(command.value);

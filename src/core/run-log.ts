@@ -1,4 +1,4 @@
-import type { HelperCall, RunFacts } from "../control/state.ts";
+import type { HelperCall, RunFacts } from "../contracts/state.ts";
 import { messageOf } from "../errors.ts";
 
 const OUTPUT_KEPT = 16_000;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Decision, HistoryEntry, Run as RunView } from "../control/state.ts";
+import type { Outcome, Progress, RunResult, Screenshot } from "../contracts/request.ts";
+import type { Decision, HistoryEntry, Run as RunView } from "../contracts/state.ts";
 import { HarnessError, messageOf } from "../errors.ts";
 import { allows } from "../gate/gate.ts";
 import type { RunContext } from "../helpers/context.ts";
@@ -14,7 +15,6 @@ import type { Settings } from "../settings/settings.ts";
 import { Holdings } from "./holdings.ts";
 import { RunLog } from "./run-log.ts";
 import { MAX_SCREENSHOTS, ScreenshotFolder } from "./screenshots.ts";
-import type { Outcome, Progress, RunResult, Screenshot } from "./types.ts";
 import { NOTES, refusalOf } from "./wording.ts";
 
 const PAUSE_POLL_MS = 50;

@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Screenshot } from "../contracts/request.ts";
 import { SCREENSHOT_FOLDER_PREFIX } from "../control/history.ts";
 import { HarnessError } from "../errors.ts";
 import type { Capture } from "../phone/phone.ts";
 import { unwritable } from "../settings/json-file.ts";
-import type { Screenshot } from "./types.ts";
 
 export const MAX_SCREENSHOTS = 50;
 /** OpenClaw shrinks anything larger, which would make the scale that we state wrong. */

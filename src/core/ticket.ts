@@ -1,8 +1,8 @@
-import type { Decision } from "../control/state.ts";
+import type { Progress, RunResult, Ticket } from "../contracts/request.ts";
+import type { Decision } from "../contracts/state.ts";
 import { HarnessError } from "../errors.ts";
 import { type Application, allows, type Clearance, type Gate } from "../gate/gate.ts";
 import type { Run } from "./run.ts";
-import type { Progress, RunResult, Ticket } from "./types.ts";
 
 /** A host may clear a call and then never make it, for one when another plugin blocks it. */
 const UNCLAIMED_MS = 10 * 60_000;

@@ -1,7 +1,7 @@
+import type { RunResult, Screenshot, ScriptRequest } from "../contracts/request.ts";
 import { HarnessError } from "../errors.ts";
 import { imageForModel } from "./screenshots.ts";
 import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from "./timeout.ts";
-import type { RunResult, Screenshot, ScriptRequest } from "./types.ts";
 
 // The one tool, as OpenClaw and MCP both offer it.
 

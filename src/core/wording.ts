@@ -1,7 +1,7 @@
-import type { Decision } from "../control/state.ts";
+import type { Outcome } from "../contracts/request.ts";
+import type { Decision } from "../contracts/state.ts";
 import type { ScriptEnd } from "../script/types.ts";
 import { MAX_SCREENSHOTS } from "./screenshots.ts";
-import type { Outcome } from "./types.ts";
 
 // What a result tells its reader about how the run went.
 

@@ -5,7 +5,8 @@ import { text } from "node:stream/consumers";
 import which from "which";
 import { HarnessError, hasCode, messageOf } from "../errors.ts";
 import { defaultAdbAddress, parseAddress } from "../phone/android/adb-address.ts";
-import { adbProgram, onPath } from "./host-facts.ts";
+import { adbProgram } from "../settings/package-files.ts";
+import { onPath } from "./host-facts.ts";
 import { probe } from "./probe.ts";
 
 const SERVER_MS = 5000;

@@ -1,13 +1,12 @@
-import { warn as say } from "../cli/action.ts";
+import { ask, say, watch } from "../dialogue.ts";
 import { HarnessError } from "../errors.ts";
 import { parseAddress } from "../phone/android/adb-address.ts";
 import { AdbServer } from "../phone/android/adb-server.ts";
 import { notReadyMessage } from "../phone/android/device-list.ts";
+import { adbProgram } from "../settings/package-files.ts";
 import { adbVersion } from "./adb-programs.ts";
 import type { Remedy } from "./check.ts";
 import { runCommand } from "./commands.ts";
-import { ask, watch } from "./dialogue.ts";
-import { adbProgram } from "./host-facts.ts";
 import { DOWNLOADS } from "./packages.ts";
 
 const FIRST_PAIRING_RELEASE = 30;

@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { warn as say } from "../cli/action.ts";
+import { say } from "../dialogue.ts";
 import { HarnessError } from "../errors.ts";
 import type { Finding } from "./check.ts";
 import { onPath } from "./host-facts.ts";

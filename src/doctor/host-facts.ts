@@ -1,24 +1,10 @@
 import which from "which";
+import type { HostFacts } from "../contracts/host-facts.ts";
 import { packagePath } from "../package-path.ts";
 import { findPython } from "../script/python.ts";
+import { adbProgram } from "../settings/package-files.ts";
 import { probe } from "./probe.ts";
 
-export interface MacPermissions {
-  /** The executable that macOS asks about: that of the app which started this process tree. */
-  program: string;
-  accessibility: boolean;
-  screenRecording: boolean;
-}
-
-/** What one process can reach. A Gateway works this out for itself, since its PATH and app are not the terminal's. */
-export interface HostFacts {
-  /** Absent on Windows. */
-  uid?: number;
-  found: Record<"python" | "adb" | "uv", boolean>;
-  mac?: MacPermissions;
-}
-
-export const adbProgram = (): string => process.env.PHONE_HARNESS_ADB || "adb";
 export const onPath = (program: string): string | undefined => which.sync(program, { nothrow: true }) ?? undefined;
 
 export async function hostFacts(): Promise<HostFacts> {

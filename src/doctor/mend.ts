@@ -1,7 +1,6 @@
-import { warn as say } from "../cli/action.ts";
+import { agrees, say } from "../dialogue.ts";
 import { HarnessError } from "../errors.ts";
 import type { Remedy, Result } from "./check.ts";
-import { agrees } from "./dialogue.ts";
 import { describe } from "./wording.ts";
 
 /**

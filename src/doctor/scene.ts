@@ -1,12 +1,13 @@
+import type { HostFacts } from "../contracts/host-facts.ts";
 import type { Link } from "../control/link.ts";
 import { Monitor } from "../control/monitor.ts";
 import { AdbServer } from "../phone/android/adb-server.ts";
 import { chosenSession, endedError } from "../phone/bridge/cloud-state.ts";
-import { defaultPlatform } from "../phone/bridge/package-files.ts";
 import type { FoundPhone } from "../phone/phone.ts";
 import { NoPhone, Phones, VIRTUAL_PHONE } from "../phone/phones.ts";
+import { defaultPlatform } from "../settings/package-files.ts";
 import { readSettings } from "../settings/settings.ts";
-import { type HostFacts, hostFacts } from "./host-facts.ts";
+import { hostFacts } from "./host-facts.ts";
 import { readOpenClawConfig } from "./openclaw-config.ts";
 
 export type Target = "android" | "ios" | "cloud";

@@ -1,5 +1,5 @@
-import type { Approval, Decision } from "../control/state.ts";
-import type { Chat, PanelChoice } from "../core/types.ts";
+import type { Chat, PanelChoice } from "../contracts/request.ts";
+import type { Approval, Decision } from "../contracts/state.ts";
 import { HarnessError } from "../errors.ts";
 
 export const APPROVAL_MS = 5 * 60_000;

@@ -1,5 +1,5 @@
-import type { Toggle } from "../control/state.ts";
-import type { HostAutoRun } from "../core/types.ts";
+import type { HostAutoRun } from "../contracts/request.ts";
+import type { Toggle } from "../contracts/state.ts";
 import type { Settings } from "../settings/settings.ts";
 
 export const AUTO_RUN_VARIABLE = "PHONE_HARNESS_CLASSIFIER_AUTO_RUN";

@@ -1,12 +1,12 @@
-import type { Approval, Decision } from "../control/state.ts";
-import type { Caller, Chat, PanelChoice, Prompt } from "../core/types.ts";
+import { describeFinding, type Inspection } from "../contracts/inspection.ts";
+import type { Caller, Chat, PanelChoice, Prompt } from "../contracts/request.ts";
+import type { Approval, Decision } from "../contracts/state.ts";
 import { HarnessError } from "../errors.ts";
 import { sameScript } from "../settings/consent.ts";
 import type { Settings } from "../settings/settings.ts";
 import { digestOf } from "../short-id.ts";
 import { APPROVAL_MS, Approvals } from "./approvals.ts";
 import { Grants } from "./grants.ts";
-import { describeFinding, type Inspection } from "./inspection.ts";
 import { chatObstacle, promptText, promptTitle } from "./prompt.ts";
 
 export interface GateSurroundings {

@@ -1,4 +1,4 @@
-import type { Grant } from "../control/state.ts";
+import type { Grant } from "../contracts/state.ts";
 import type { TrustedScript } from "../settings/settings.ts";
 import { idOf, randomId } from "../short-id.ts";
 

@@ -1,6 +1,6 @@
-import type { Chat } from "../core/types.ts";
+import type { Inspection } from "../contracts/inspection.ts";
+import type { Chat } from "../contracts/request.ts";
 import { visibleLine } from "../visible-text.ts";
-import type { Inspection } from "./inspection.ts";
 
 /** OpenClaw holds 512 code points in a prompt. */
 export const CHAT_LIMIT = 500;

@@ -11,9 +11,9 @@ import {
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../package.json" with { type: "json" };
+import type { Choice, Prompt, Ticket } from "../contracts/request.ts";
 import { Core } from "../core/core.ts";
 import { PHONE_EXEC, parseToolArguments, toolContent } from "../core/tool.ts";
-import type { Choice, Prompt, Ticket } from "../core/types.ts";
 import { HarnessError } from "../errors.ts";
 import { CHAT_LIMIT } from "../gate/prompt.ts";
 import { packagePath } from "../package-path.ts";

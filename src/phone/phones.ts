@@ -1,6 +1,6 @@
 import { HarnessError, messageOf } from "../errors.ts";
 import type { Settings } from "../settings/settings.ts";
-import { telemetryToggle } from "../telemetry/setting.ts";
+import { telemetryToggle } from "../settings/telemetry.ts";
 import { visibleLine } from "../visible-text.ts";
 import { AdbMissing, AdbServer } from "./android/adb-server.ts";
 import { Bridge } from "./bridge/source.ts";

@@ -35,6 +35,16 @@ const schema = z.strictObject({
 export type Settings = z.infer<typeof schema>;
 export type TrustedScript = z.infer<typeof trustedScript>;
 
+/** A switch as it is in force, which a variable or a host can decide in place of the file. */
+export interface Toggle {
+  value: boolean;
+  source: string;
+  /** Why it cannot be changed from here, such as an environment variable that fixes it. */
+  fixed?: string;
+  /** What being on means here. Shown before turning it on. */
+  detail: string;
+}
+
 export const settingsPath = (): string => join(configFolder(), "settings.json");
 export const defaultSettings = (): Settings => schema.parse({});
 

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import type { Outcome } from "../core/types.ts";
+import type { Outcome } from "../contracts/request.ts";
 import { HELPERS } from "../helpers/table.ts";
 import type { Settings } from "../settings/settings.ts";
-import { eventUrl, telemetryToggle } from "./setting.ts";
+import { eventUrl, telemetryToggle } from "../settings/telemetry.ts";
 
 // A process of its own delivers the event after a short command has exited, and keeps nobody waiting.
 const SENDER = `

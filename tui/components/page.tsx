@@ -1,6 +1,6 @@
 import { type ReactNode, useLayoutEffect } from "react";
-import type { Approval } from "../../src/control/state.ts";
-import type { PanelChoice } from "../../src/core/types.ts";
+import type { PanelChoice } from "../../src/contracts/request.ts";
+import type { Approval } from "../../src/contracts/state.ts";
 import { detailsOf, titleOf } from "../details.ts";
 import { type Binding, bindingsFor, KEYS } from "../keys.ts";
 import { columnsOf } from "../layout.ts";

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
 import { chosenSession } from "../../phone/bridge/cloud-state.ts";
+import { adbProgram } from "../../settings/package-files.ts";
 import { adbPrograms, adbVersion, serverProtocol } from "../adb-programs.ts";
 import { type Check, type Finding, irrelevant, pass } from "../check.ts";
 import { byRunning, type Command } from "../commands.ts";
-import { adbProgram, onPath } from "../host-facts.ts";
+import { onPath } from "../host-facts.ts";
 import { byInstalling } from "../packages.ts";
 import type { Scene } from "../scene.ts";
 

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
-import { warn as say } from "../../cli/action.ts";
+import { say, watch } from "../../dialogue.ts";
 import { type Check, type Finding, irrelevant, pass, type Remedy } from "../check.ts";
 import { byRunning, commandLine, runCommand } from "../commands.ts";
-import { watch } from "../dialogue.ts";
 import { probe } from "../probe.ts";
 import { type Scene, withScene } from "../scene.ts";
 

@@ -1,6 +1,5 @@
-import { Core } from "../../core/core.ts";
-import type { RunResult } from "../../core/types.ts";
-import { packagePath } from "../../package-path.ts";
+import type { RunResult } from "../../contracts/request.ts";
+import { failureOf, runErrand } from "../../core/errand.ts";
 import { listLeases } from "../../phone/lease.ts";
 import { phoneLabel } from "../../phone/phones.ts";
 import { readSettings } from "../../settings/settings.ts";
@@ -36,31 +35,23 @@ export const screenshot: Check = {
       const detail = `Could not check: ${lease.holder} holds ${phoneLabel(phone)}.`;
       return { status: "warn", detail, fix: "Try again when `phone-harness status` shows it free.", shareable: "busy" };
     }
-    return judge(await runOn(phone.id, script(residentReader.includes(phone.id))), phoneLabel(phone));
+    const code = script(residentReader.includes(phone.id));
+    const result = await runErrand({ label: "the doctor", code, phone: phone.id, timeoutSeconds: SCRIPT_SECONDS });
+    return judge(result, phoneLabel(phone));
   },
 };
 
-async function runOn(phone: string, code: string): Promise<RunResult> {
-  // An agent can write its workspace's agent_helpers.py, and nobody has approved that here. This folder has none.
-  process.env.PH_AGENT_WORKSPACE = packagePath("src/doctor");
-  const core = await Core.start({ client: "cli", singleUse: true });
-  try {
-    const caller = { standing: "person", label: "the doctor" } as const;
-    return await (await core.admit({ code, phone, caller, timeoutSeconds: SCRIPT_SECONDS })).run();
-  } finally {
-    await core.close();
-  }
-}
-
-function judge({ stdout, stderr, notes, screenshots: [taken], outcome }: RunResult, phone: string): Finding {
+function judge(result: RunResult, phone: string): Finding {
+  const { stdout, outcome } = result;
+  const [taken] = result.screenshots;
   const printed = (step: string): string | undefined => new RegExp(`^${step} ([\\w-]+)`, "m").exec(stdout)?.[1];
-  const cause = notes[0] ?? stderr.trim().split("\n").at(-1);
+  const cause = failureOf(result);
   if (printed("state") === "locked" && !taken) {
     return { status: "warn", detail: `${phone} is locked.`, fix: "Unlock it and try again.", shareable: "locked" };
   }
   if (!taken) {
     // A blocked app in front is the owner's own rule at work.
-    const status = cause?.startsWith("PermissionError") ? "warn" : "fail";
+    const status = cause.startsWith("PermissionError") ? "warn" : "fail";
     const shareable = `none taken; state ${printed("state") ?? "unknown"}, outcome ${outcome}`;
     return { status, detail: `No screenshot of ${phone}. ${cause}`, shareable };
   }

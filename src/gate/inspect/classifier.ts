@@ -1,5 +1,5 @@
+import type { Finding } from "../../contracts/inspection.ts";
 import { OPS, OTHER_NAMES, PHONE_ATTRIBUTES } from "../../helpers/table.ts";
-import type { Finding } from "../inspection.ts";
 import { ATTRIBUTES, BUILTINS, isErrorClass, SYNTAX } from "./allowed.ts";
 import { HELPERS_MODULE, helperNamed, importsHelpers, namesBoundAt, type Script } from "./names.ts";
 import { callOf, hasUnpacking, is, isNone, type NodeOf, type Site, stringOf } from "./tree.ts";

@@ -1,4 +1,4 @@
-import type { Finding, Inspection } from "../inspection.ts";
+import type { Finding, Inspection } from "../../contracts/inspection.ts";
 import { classify } from "./classifier.ts";
 import { importsHelpers, importsUnknownNames, moduleNames, readScript, type Script } from "./names.ts";
 import { type Parse, Parser, type ParserOptions } from "./parser.ts";

@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
+import type { Finding } from "../../contracts/inspection.ts";
 import { signature } from "../../helpers/prelude.ts";
 import { DIRECTIONS, type HelperSpec, ORIENTATIONS, OTHER_NAMES, type ParamSpec } from "../../helpers/table.ts";
-import type { Finding } from "../inspection.ts";
 import {
   HELPER_NAMES,
   helperNamed,

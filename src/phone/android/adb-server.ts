@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AdbServerClient, type AdbSocket } from "@yume-chan/adb";
 import { HarnessError, hasCode, messageOf } from "../../errors.ts";
+import { adbProgram } from "../../settings/package-files.ts";
 import { visibleLine } from "../../visible-text.ts";
 import type { FoundPhone, PhoneSource } from "../phone.ts";
 import { defaultAdbAddress, isLoopback, parseAddress } from "./adb-address.ts";
@@ -184,7 +185,7 @@ export class AdbServer implements PhoneSource {
 }
 
 async function startServer(): Promise<void> {
-  const program = process.env.PHONE_HARNESS_ADB || "adb";
+  const program = adbProgram();
   const { execa } = await import("execa");
   const result = await execa(program, ["start-server"], { stdin: "ignore", timeout: 20_000, reject: false });
   if (result.code === "ENOENT") throw new AdbMissing(program);

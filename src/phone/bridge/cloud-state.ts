@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { HarnessError } from "../../errors.ts";
 import { stateFolder } from "../../settings/folders.ts";
 import { writeJson } from "../../settings/json-file.ts";
-import { readChecked } from "./package-files.ts";
+import { readChecked } from "../../settings/package-files.ts";
 
 const secret = z.string().check(z.minLength(1));
 const adbLink = z.object({ kind: z.literal("adb"), host: z.string(), port: z.coerce.number(), code: secret });

@@ -1,4 +1,5 @@
 import { HarnessError } from "../../errors.ts";
+import { defaultPlatform, primaryAndroid } from "../../settings/package-files.ts";
 import type { AdbServer } from "../android/adb-server.ts";
 import type { FoundPhone, Phone, PhoneSource } from "../phone.ts";
 import { openCloudAndroid } from "./cloud-android.ts";
@@ -11,7 +12,6 @@ import {
   sessionState,
 } from "./cloud-state.ts";
 import type { BridgeDriver, DriverOptions } from "./driver.ts";
-import { defaultPlatform, primaryAndroid } from "./package-files.ts";
 
 export interface BridgeOptions {
   adb: AdbServer;

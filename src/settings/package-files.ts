@@ -1,13 +1,17 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { HarnessError } from "../../errors.ts";
-import { configFolder, stateFolder } from "../../settings/folders.ts";
-import { readJson } from "../../settings/json-file.ts";
-import { describeIssue } from "../../validate.ts";
+import { HarnessError } from "../errors.ts";
+import { describeIssue } from "../validate.ts";
+import { configFolder, stateFolder } from "./folders.ts";
+import { readJson } from "./json-file.ts";
 
 // The Python package's own files. We read them and never write them.
 
-const config = z.object({ platform: z.nullish(z.string()), telemetry: z.optional(z.unknown()) });
+const config = z.object({
+  platform: z.nullish(z.string()),
+  telemetry: z.optional(z.unknown()),
+  android: z.nullish(z.object({ adb: z.nullish(z.string()) })),
+});
 
 const devices = z.object({
   android: z.nullish(
@@ -20,6 +24,9 @@ const devices = z.object({
 
 export const packageConfigPath = (): string => join(configFolder(), "config.json");
 export const packageConfig = (): z.infer<typeof config> | undefined => readChecked(packageConfigPath(), config);
+
+export const adbProgram = (): string =>
+  process.env.PHONE_HARNESS_ADB || process.env.PHONE_HARNESS_ANDROID_ADB || packageConfig()?.android?.adb || "adb";
 
 export function defaultPlatform(): "ios" | "android" {
   const forced = process.env.PHONE_HARNESS_PLATFORM;

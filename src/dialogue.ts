@@ -1,10 +1,15 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { warn as say } from "../cli/action.ts";
+import { visibleText } from "./visible-text.ts";
 
 const POLL_MS = 500;
 
-/** The next line that the person types. The terminal does the editing, so Ctrl-C ends the doctor as it does anywhere. */
+/** On standard error, which leaves standard output to the result. */
+export function say(text: string): void {
+  process.stderr.write(`${visibleText(text)}\n`);
+}
+
+/** The next line that the person types. The terminal does the editing, so Ctrl-C ends the command as it does anywhere. */
 export async function ask(question: string, signal?: AbortSignal): Promise<string> {
   process.stderr.write(question);
   if (process.stdin.readableEnded) return "";

@@ -1,4 +1,5 @@
 import type { Bounds } from "../phone/phone.ts";
+import type { HostFacts } from "./host-facts.ts";
 
 /**
  * How far a request's sender is trusted.
@@ -46,6 +47,8 @@ export interface ScriptRequest {
   chat?: Chat;
   /** Confines a person's script. */
   confined?: boolean;
+  /** For a person's script that we wrote: an agent can write agent_helpers.py, and nobody is asked here. */
+  withoutAgentHelpers?: boolean;
   /** Cancels the request, whether it waits for an answer, for the phone, or runs. */
   signal?: AbortSignal;
 }
@@ -119,6 +122,8 @@ export interface CoreOptions {
   /** A core that serves one request starts no spare Python. */
   singleUse?: boolean;
   autoRun?: HostAutoRun;
+  /** What this process can reach, for the doctor. */
+  examine?(): Promise<HostFacts>;
   /** Limits of the host that the panel should show. */
   notices?(): string[];
   /**

@@ -1,7 +1,6 @@
-import type { Toggle } from "../control/state.ts";
 import { messageOf } from "../errors.ts";
-import { packageConfig, packageConfigPath } from "../phone/bridge/package-files.ts";
-import type { Settings } from "../settings/settings.ts";
+import { packageConfig, packageConfigPath } from "./package-files.ts";
+import type { Settings, Toggle } from "./settings.ts";
 
 const YES = /^\s*(1|true|yes|on)\s*$/i;
 const NO = /^\s*(0|false|no|off|)\s*$/i;

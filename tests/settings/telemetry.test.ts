@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/settings/settings.ts";
-import { telemetryToggle } from "../../src/telemetry/setting.ts";
+import { telemetryToggle } from "../../src/settings/telemetry.ts";
 import { freshHome, setEnv } from "../support/home.ts";
 
 function toggle({ settings, env, packageConfig }) {

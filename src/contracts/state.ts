@@ -1,8 +1,9 @@
-import type { Answer, Outcome, PanelChoice, Screenshot } from "../core/types.ts";
-import type { Finding } from "../gate/inspection.ts";
 import type { Lease } from "../phone/lease.ts";
 import type { PhoneInfo } from "../phone/phone.ts";
 import type { ProcessUsage } from "../processes/types.ts";
+import type { Toggle } from "../settings/settings.ts";
+import type { Finding } from "./inspection.ts";
+import type { Answer, Outcome, PanelChoice, Screenshot } from "./request.ts";
 
 // What panels and `status` show. Times are epoch milliseconds. Every string is raw: escape it when drawing.
 
@@ -35,7 +36,7 @@ export interface Decision {
   by: string;
 }
 
-export type { Lease };
+export type { Lease, ProcessUsage, Toggle };
 
 export interface HelperCall {
   name: string;
@@ -86,15 +87,6 @@ export interface Grant {
   phone: string;
   since: number;
   code?: string;
-}
-
-export interface Toggle {
-  value: boolean;
-  source: string;
-  /** Why it cannot be changed from here, such as an environment variable that fixes it. */
-  fixed?: string;
-  /** What being on means here. Shown before turning it on. */
-  detail: string;
 }
 
 export type ToggleName = "telemetry" | "classifierAutoRun";
