@@ -3,6 +3,10 @@ import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
 /** Each prints its figures as Markdown. */
 const SUITES: Record<string, () => Promise<void>> = {
   peers: async () => (await import("./peers/suite.ts")).comparePeers(),
+  targets: async () => (await import("./own/targets.ts")).measureTargets(),
+  panel: async () => (await import("./own/panel.ts")).measurePanel(),
+  commands: async () => (await import("./own/commands.ts")).measureCommands(),
+  helpers: async () => (await import("./own/helpers.ts")).measureHelpers(),
 };
 const DEFAULT_SUITES = ["peers"];
 

@@ -7,8 +7,8 @@ import type { Profile } from "../../src/virtual/conditions.ts";
 import { startVirtualPhone, type VirtualPhone } from "../../src/virtual/serve.ts";
 import { startAdbServer } from "../../tests/support/adb.ts";
 import { median } from "../figures.ts";
+import { peakMegabytes } from "../memory.ts";
 import { CONTENDERS, type Contender, type ContenderName, type Target } from "./contenders.ts";
-import { peakMegabytes } from "./memory.ts";
 import { TASKS, type TaskName } from "./tasks.ts";
 
 export interface Figures {

@@ -1,24 +1,15 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Progress } from "../src/contracts/request.ts";
-import { Core } from "../src/core/core.ts";
-import { packagePath } from "../src/package-path.ts";
-import { readJsonOrNothing } from "../src/settings/json-file.ts";
-import { openTerminal, type Terminal } from "../tests/support/terminal.ts";
+import type { Progress } from "../../src/contracts/request.ts";
+import { Core } from "../../src/core/core.ts";
+import { readJsonOrNothing } from "../../src/settings/json-file.ts";
+import { openTerminal, type Terminal } from "../../tests/support/terminal.ts";
+import { markdownTable, median } from "../figures.ts";
+import { CLI, inWorld, shownMs } from "./world.ts";
 
-export interface PanelFigures {
-  /** Median, from starting the process to a whole frame on screen. */
-  firstFrameMs: number;
-  /** Median, from the core receiving a script's output to that text on screen. */
-  eventMs: number;
-  /** Of one processor, attached to a core with history on show and nothing waiting. */
-  idleCpuPercent: number;
-  /** Growth of the panel's live heap from the first tenth of the runs to the last. */
-  memoryGrowthMb: number;
-}
-
+const RUNS = 10_000;
 const STARTS = 7;
 const EVENTS = 40;
 const IDLE_MS = 20_000;
@@ -26,48 +17,50 @@ const IDLE_MS = 20_000;
 const CALM_MS = 10_000;
 
 /** Measures the built `phone-harness panel` in a 160x48 pseudo-terminal, watching real runs on the virtual phone. */
-export async function measurePanel(runs = 10_000): Promise<PanelFigures> {
-  const home = mkdtempSync(join(tmpdir(), "ph-bench-"));
-  const outerHome = process.env.PHONE_HARNESS_HOME;
-  process.env.PHONE_HARNESS_HOME = home;
+export async function measurePanel(): Promise<void> {
+  console.log(markdownTable(["What", "Measured", "Target"], await inWorld(watchRuns)));
+}
+
+async function watchRuns(): Promise<string[][]> {
   const firstFrameMs = await firstFrame();
   const core = await Core.start({ client: "cli" });
-  const report = join(home, "usage.json");
-  const panel = openTerminal(process.execPath, ["--expose-gc", `--import=${reporter(report)}`, ...panelCommand()]);
+  const report = join(tmpdir(), "usage.json");
+  const panel = openTerminal(process.execPath, ["--expose-gc", `--import=${reporter(report)}`, CLI, "panel"]);
   try {
     await panel.waitFor(`(pid ${process.pid})`);
     const eventMs = await eventDelay(core, panel);
     const usage = (): Promise<Usage> => usageOf(panel, report);
 
     let early = await usage();
-    for (let run = 1; run <= runs; run++) {
+    for (let run = 1; run <= RUNS; run++) {
       await runScript(core, `print("run ${run} is over")`);
-      if (run === Math.ceil(runs / 10)) early = await usage();
+      if (run === RUNS / 10) early = await usage();
     }
-    await panel.waitFor(`│ run ${runs} is over`);
+    await panel.waitFor(`│ run ${RUNS} is over`);
     const late = await usage();
 
     await sleep(CALM_MS);
     const before = await usage();
     await sleep(IDLE_MS);
     const idleCpuPercent = (((await usage()).cpuMsBefore - before.cpuMsAfter) / IDLE_MS) * 100;
-    return { firstFrameMs, eventMs, idleCpuPercent, memoryGrowthMb: (late.heapBytes - early.heapBytes) / 1e6 };
+    const heap = [early, late].map(({ heapBytes }) => (heapBytes / 1e6).toFixed(1));
+    return [
+      ["From starting the process to a whole frame", `${shownMs(firstFrameMs)} ms`, "400 ms"],
+      ["From a script's output to that text on screen", `${shownMs(eventMs)} ms`, "50 ms"],
+      ["One processor's load when idle", `${idleCpuPercent.toFixed(2)}%`, "1%"],
+      [`Live heap after ${RUNS / 10} runs, and after ${RUNS}`, `${heap.join(" MB, ")} MB`, "flat"],
+    ];
   } finally {
     await panel.close();
     await core.close();
-    if (outerHome === undefined) delete process.env.PHONE_HARNESS_HOME;
-    else process.env.PHONE_HARNESS_HOME = outerHome;
-    rmSync(home, { recursive: true, force: true });
   }
 }
-
-const panelCommand = (): string[] => [packagePath("dist/cli.js"), "panel"];
 
 async function firstFrame(): Promise<number> {
   const times: number[] = [];
   for (let start = 0; start < STARTS; start++) {
     const started = performance.now();
-    const panel = openTerminal(process.execPath, panelCommand());
+    const panel = openTerminal(process.execPath, [CLI, "panel"]);
     await panel.waitFor("q quit");
     times.push(performance.now() - started);
     await panel.close();
@@ -123,6 +116,3 @@ async function usageOf(panel: Terminal, path: string): Promise<Usage> {
     if (usage) return usage as Usage;
   }
 }
-
-const median = (values: number[]): number =>
-  values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN;
