@@ -1,7 +1,8 @@
-import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { build, type Metafile } from "esbuild";
 import { copyReaderApk } from "./src/phone/android/resident/apk-asset.ts";
-import { copyVirtualAssets } from "./src/virtual/assets.ts";
+
+const FONTS = "node_modules/dejavu-fonts-ttf";
 
 // A Gateway copies a plugin's dependencies on every load, so all but sharp, which is native, are bundled.
 
@@ -28,7 +29,12 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
-await Promise.all([copyReaderApk("dist"), copyVirtualAssets("dist"), writeLicences(metafile)]);
+await Promise.all([
+  copyReaderApk("dist"),
+  cp(`${FONTS}/ttf/DejaVuSans.ttf`, "dist/fonts/DejaVuSans.ttf"),
+  cp(`${FONTS}/LICENSE`, "dist/fonts/LICENSE"),
+  writeLicences(metafile),
+]);
 
 async function writeLicences({ inputs }: Metafile): Promise<void> {
   const folders = new Set(

@@ -1,14 +1,15 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { OpenClawPluginApi, OpenClawPluginToolContext } from "openclaw/plugin-sdk/plugin-entry";
 import type { Caller, Standing } from "../src/contracts/request.ts";
+import { remember } from "../src/remember.ts";
+import { pollUntil } from "../src/time.ts";
 import type { CallContext } from "./host.ts";
 import { shared } from "./shared.ts";
 
 // OpenClaw marks a subagent, and the turn that receives its report, as non-owners. An owner and a non-owner can share
 // a session, so what they inherit is tracked from run to run.
 
-const SPAWN_WAIT_MS = 10_000;
-const SPAWN_POLL_MS = 25;
+const SPAWNING = { limitMs: 10_000, everyMs: 25 };
+/** A run that is forgotten is trusted less, never more. */
 const REMEMBERED = 1000;
 const LEAST_TRUSTED_FIRST: Standing[] = ["stranger", "unknown", "scheduled", "owner"];
 
@@ -64,13 +65,13 @@ export async function identifyCaller(api: OpenClawPluginApi, context: CallContex
 
 /** Outside a turn (`tools.invoke`) the hook is not told who calls, but the tool's factory was, just before. */
 export function noteSender({ sessionKey, senderIsOwner }: OpenClawPluginToolContext): void {
-  if (sessionKey) remember(runs.lastSenderIsOwner, sessionKey, senderIsOwner === true);
+  if (sessionKey) remember(runs.lastSenderIsOwner, sessionKey, senderIsOwner === true, REMEMBERED);
 }
 
 /** Hooks are not told what started a run, but a tool is. */
 export function noteTrigger(hookContext: unknown): void {
   const { runId, trigger } = (hookContext ?? {}) as { runId?: string; trigger?: unknown };
-  if (runId) remember(runs.triggers, runId, trigger);
+  if (runId) remember(runs.triggers, runId, trigger, REMEMBERED);
 }
 
 export function registerSpawnTracking(api: OpenClawPluginApi): void {
@@ -83,7 +84,12 @@ export function registerSpawnTracking(api: OpenClawPluginApi): void {
       const { standing, session } = (await identifyCaller(api, context)).caller;
       // Outside a turn no `after_tool_call` follows.
       if (context.runId)
-        remember(runs.opening, spawnKey(context), { origin: { standing, session }, parentSession: context.sessionKey });
+        remember(
+          runs.opening,
+          spawnKey(context),
+          { origin: { standing, session }, parentSession: context.sessionKey },
+          REMEMBERED,
+        );
     },
     onlySpawns,
   );
@@ -95,7 +101,7 @@ export function registerSpawnTracking(api: OpenClawPluginApi): void {
       runs.opening.delete(spawnKey(context));
       const { details } = (result ?? {}) as { details?: { status?: string; runId?: string; childSessionKey?: string } };
       if (spawn && details?.status === "accepted" && details.runId) {
-        remember(runs.spawned, details.runId, { ...spawn, childSession: details.childSessionKey });
+        remember(runs.spawned, details.runId, { ...spawn, childSession: details.childSessionKey }, REMEMBERED);
       }
     },
     onlySpawns,
@@ -130,8 +136,7 @@ async function inheritedOrigin(
   if (!parent) return undefined;
   // A child can make its first call before its parent hears that it was accepted.
   const stillOpening = (): boolean => [...runs.opening.values()].some(({ parentSession }) => parentSession === parent);
-  const deadline = Date.now() + SPAWN_WAIT_MS;
-  while (!runs.spawned.has(runId) && stillOpening() && Date.now() < deadline) await sleep(SPAWN_POLL_MS);
+  await pollUntil(() => runs.spawned.has(runId) || !stillOpening(), Boolean, SPAWNING);
   return originOf(runId);
 }
 
@@ -147,12 +152,4 @@ function leastTrusted(origins: Origin[]): Origin {
   const standing = LEAST_TRUSTED_FIRST.find((least) => origins.some((origin) => origin.standing === least));
   const [session, ...others] = new Set(origins.map((origin) => origin.session));
   return { standing: standing ?? "unknown", session: others.length === 0 ? session : undefined };
-}
-
-/** Forgets the oldest entry when full. A run that is forgotten is trusted less, never more. */
-function remember<Value>(map: Map<string, Value>, key: string, value: Value): void {
-  map.delete(key);
-  map.set(key, value);
-  const [oldest] = map.keys();
-  if (oldest !== undefined && map.size > REMEMBERED) map.delete(oldest);
 }

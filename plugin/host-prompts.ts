@@ -1,15 +1,14 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { createOperatorApprovalsGatewayClient, type GatewayClient } from "openclaw/plugin-sdk/gateway-runtime";
 import { redactSensitiveText } from "openclaw/plugin-sdk/logging-core";
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { PLUGIN_ID } from "../src/contracts/openclaw.ts";
 import type { Chat, Choice } from "../src/contracts/request.ts";
 import { HarnessError, messageOf } from "../src/errors.ts";
 import { CHAT_LIMIT } from "../src/gate/prompt.ts";
-import { PLUGIN_ID } from "./host.ts";
+import { pollUntil } from "../src/time.ts";
 
 const CONNECT_MS = 20_000;
-const APPEAR_MS = 15_000;
-const APPEAR_POLL_MS = 50;
+const APPEARING = { limitMs: 15_000, everyMs: 50 };
 
 /** A hook never learns the id of its prompt, so the prompt is known by what it is about. */
 export interface HostPrompt {
@@ -52,15 +51,14 @@ export class HostPrompts {
     const client = await this.#client;
     if (!client) throw new HarnessError("The panel is not connected to OpenClaw's prompts. Answer in chat.");
     // The panel shows a request a moment before OpenClaw has raised its prompt.
-    for (const deadline = Date.now() + APPEAR_MS; prompt.description !== undefined; await sleep(APPEAR_POLL_MS)) {
-      const listed = await client.request<Listed[]>("plugin.approval.list", {});
-      const id = listed.find(({ request }) => isAbout(request, prompt))?.id;
-      if (id)
-        return (await client.request<{ applied: boolean }>("approval.resolve", { id, kind: "plugin", decision }))
-          .applied;
-      if (Date.now() > deadline) throw new HarnessError("OpenClaw has not raised this prompt. Try again, or deny it.");
-    }
-    return false;
+    const isOver = (): boolean => prompt.description === undefined;
+    const find = async (): Promise<Listed | undefined> =>
+      (await client.request<Listed[]>("plugin.approval.list", {})).find(({ request }) => isAbout(request, prompt));
+    const raised = isOver() ? undefined : await pollUntil(find, (found) => found || isOver(), APPEARING);
+    if (!raised && isOver()) return false;
+    if (!raised) throw new HarnessError("OpenClaw has not raised this prompt. Try again, or deny it.");
+    const answer = { id: raised.id, kind: "plugin", decision };
+    return (await client.request<{ applied: boolean }>("approval.resolve", answer)).applied;
   }
 
   async #connect(): Promise<GatewayClient> {
@@ -87,7 +85,8 @@ export class HostPrompts {
 
 function isAbout(request: Listed["request"], { sessionKey, toolCallId, description }: HostPrompt): boolean {
   return (
-    request.pluginId === PLUGIN_ID &&
+    // Outside a turn, OpenClaw does not say which plugin asked.
+    (request.pluginId ?? PLUGIN_ID) === PLUGIN_ID &&
     request.description === description &&
     (request.sessionKey ?? undefined) === sessionKey &&
     (request.toolCallId ?? undefined) === toolCallId

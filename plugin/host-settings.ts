@@ -1,13 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { AUTO_RUN_SETTING, PLUGIN_ID } from "../src/contracts/openclaw.ts";
 import type { HostAutoRun } from "../src/contracts/request.ts";
 import { HarnessError } from "../src/errors.ts";
 import { AUTO_RUN_VARIABLE, autoRunToggle } from "../src/gate/auto-run.ts";
 import { defaultSettings } from "../src/settings/settings.ts";
-import { AUTO_RUN_SETTING, PLUGIN_ID } from "./host.ts";
+import { pollUntil } from "../src/time.ts";
 
-const APPLY_MS = 30_000;
-const APPLY_POLL_MS = 50;
+const APPLYING = { limitMs: 30_000, everyMs: 50 };
 
 /** Auto-run lives in OpenClaw's own configuration, where its security audit looks. */
 export function hostAutoRun(api: OpenClawPluginApi): HostAutoRun {
@@ -35,11 +34,8 @@ async function writeAutoRun(api: OpenClawPluginApi, value: boolean): Promise<voi
     },
   });
   // The Gateway takes up a written file a moment later.
-  for (const deadline = Date.now() + APPLY_MS; autoRunSetting(api) !== value; await sleep(APPLY_POLL_MS)) {
-    if (Date.now() > deadline) {
-      throw new HarnessError(`${AUTO_RUN_SETTING} is saved, but the Gateway has not applied it. Restart the Gateway.`);
-    }
-  }
+  if (await pollUntil(() => autoRunSetting(api) === value, Boolean, APPLYING)) return;
+  throw new HarnessError(`${AUTO_RUN_SETTING} is saved, but the Gateway has not applied it. Restart the Gateway.`);
 }
 
 /** What OpenClaw does, or leaves undone, that the owner would not expect. */

@@ -1,7 +1,7 @@
 import { definePluginEntry } from "openclaw/plugin-sdk/plugin-entry";
+import { PLUGIN_ID } from "../src/contracts/openclaw.ts";
 import { registerSpawnTracking } from "./callers.ts";
 import { registerCommand } from "./command.ts";
-import { PLUGIN_ID } from "./host.ts";
 import { registerLifecycle } from "./lifecycle.ts";
 import { registerTool } from "./tool.ts";
 

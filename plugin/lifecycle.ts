@@ -1,7 +1,7 @@
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { AUTO_RUN_SETTING, PLUGIN_ID } from "../src/contracts/openclaw.ts";
 import { messageOf } from "../src/errors.ts";
 import type { Harness } from "./harness.ts";
-import { AUTO_RUN_SETTING, PLUGIN_ID } from "./host.ts";
 import { shared } from "./shared.ts";
 
 /** A retired harness is no longer `current`, but stays `open` until its last script ends. */

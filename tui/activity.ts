@@ -26,9 +26,9 @@ export function activityLines(run: AnyRun, context: Context, height: number): Li
 }
 
 /** The first `rows` lines, the last of which counts any that are hidden. */
-export function head(lines: Line[], rows: number, hint = ""): Line[] {
+export function head(lines: Line[], rows: number): Line[] {
   if (lines.length <= rows) return lines;
-  return [...lines.slice(0, Math.max(0, rows - 1)), [toned("warn", `… ${lines.length - rows + 1} more lines${hint}`)]];
+  return [...lines.slice(0, Math.max(0, rows - 1)), [toned("warn", `… ${lines.length - rows + 1} more lines`)]];
 }
 
 export function processLines(run: AnyRun, { clock }: Context): Line[] {

@@ -84,7 +84,7 @@ export function verdictOf(approval: Approval): Span {
   return approval.confined ? toned("good", "phone-only, confined") : toned("warn", "phone-only, not confined");
 }
 
-export function findRun(state: PanelState, id: string): Run | HistoryEntry | undefined {
+function findRun(state: PanelState, id: string): Run | HistoryEntry | undefined {
   return state.runs.find((run) => run.id === id) ?? state.history.find((entry) => entry.id === id);
 }
 

@@ -40,3 +40,7 @@ export function interruption(): AbortSignal {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => controller.abort());
   return controller.signal;
 }
+
+export function report(message: string, options: JsonOption): void {
+  print(options, { message }, () => message);
+}

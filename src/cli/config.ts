@@ -5,8 +5,7 @@ import { HarnessError, messageOf } from "../errors.ts";
 import { allSettings, assign, flag, plainKey } from "../settings/keys.ts";
 import { readSettings, type Settings } from "../settings/settings.ts";
 import { visibleLine } from "../visible-text.ts";
-import { type JsonOption, print, UsageError } from "./action.ts";
-import { report } from "./steer.ts";
+import { type JsonOption, print, report, UsageError } from "./action.ts";
 import { withMonitor } from "./with-monitor.ts";
 
 const isToggle = (key: string): key is ToggleName => key === "telemetry" || key === "classifierAutoRun";

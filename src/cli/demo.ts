@@ -38,18 +38,19 @@ async function askInPanel(core: Core): Promise<void> {
 }
 
 async function narrate(core: Core, signal: AbortSignal): Promise<void> {
-  const say = (text: string): boolean => process.stdout.write(`${visibleText(text)}\n`);
+  const tell = (text: string): boolean => process.stdout.write(`${visibleText(text)}\n`);
   for (const step of DEMO_STEPS.filter(({ worth }) => worth !== "killing")) {
     const ticket = await request(core, step, signal);
     const answer = step.worth === "denying" ? "deny" : "allow-once";
-    say(`The agent wants to ${step.purpose}.`);
-    if (ticket.prompt) say(indent(`${ticket.prompt.title}\n${ticket.prompt.description}\nAnswered for you: ${answer}`));
+    tell(`The agent wants to ${step.purpose}.`);
+    if (ticket.prompt)
+      tell(indent(`${ticket.prompt.title}\n${ticket.prompt.description}\nAnswered for you: ${answer}`));
     ticket.answer(answer, "command");
-    const result = await ticket.run({ waiting: say });
-    say(`The agent gets:\n${indent(await asText(result))}\n`);
+    const result = await ticket.run({ waiting: tell });
+    tell(`The agent gets:\n${indent(await asText(result))}\n`);
     if (result.outcome !== (answer === "deny" ? "denied" : "ok")) throw new HarnessError("The demo stopped early.");
   }
-  say("Leave out --yes to answer these yourself, in the panel.");
+  tell("Leave out --yes to answer these yourself, in the panel.");
 }
 
 function request(core: Core, { code }: DemoStep, signal: AbortSignal): Promise<Ticket> {

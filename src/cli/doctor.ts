@@ -7,7 +7,7 @@ import { examine, type Progress } from "../doctor/examine.ts";
 import { mend } from "../doctor/mend.ts";
 import { type Subject, type Target, withScene } from "../doctor/scene.ts";
 import { asJson, bugReport, describe, forBugReport, verdict } from "../doctor/wording.ts";
-import { type JsonOption, print, UsageError } from "./action.ts";
+import { type JsonOption, print, report, UsageError } from "./action.ts";
 
 export interface DoctorOptions extends JsonOption {
   fix?: boolean;
@@ -27,7 +27,7 @@ export async function doctor(target: Target | undefined, options: DoctorOptions)
   if (options.list) return print(options, known, () => known.join("\n"));
   if (options.removeReader) {
     const message = await withScene({ ...subject, target: target ?? "android" }, removeReaderFrom);
-    return print(options, { message }, () => message);
+    return report(message, options);
   }
   const ids = options.only?.split(",").map((id) => id.trim()) ?? known;
   const unknown = ids.find((id) => !known.includes(id));
@@ -71,8 +71,8 @@ async function consult(ids: string[], subject: Subject, options: DoctorOptions):
 
 /** Output that is meant for a program or a report brings no questions, unless --fix asks for them. */
 function mayAsk({ fix, yes, json, report }: DoctorOptions): boolean {
-  const onTerminal = process.stdin.isTTY && process.stderr.isTTY;
-  return onTerminal && !yes && (fix ?? (process.stdout.isTTY && !json && !report));
+  const canAsk = process.stdin.isTTY && process.stderr.isTTY;
+  return canAsk && !yes && (fix ?? (process.stdout.isTTY && !json && !report));
 }
 
 function nextStep(results: Result[], options: DoctorOptions): string {

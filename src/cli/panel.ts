@@ -1,21 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Controls } from "../contracts/state.ts";
+import type { PanelOptions } from "../../tui/model.ts";
+import type { Controls, PhoneList } from "../contracts/state.ts";
 import { Monitor } from "../control/monitor.ts";
-import { messageOf } from "../errors.ts";
-import type { PhoneList } from "./phone-list.ts";
 
 const PHONES_POLL_MS = 3000;
 
 export const onTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
-interface PanelOptions {
-  readOnly?: boolean;
-  screenReader?: boolean;
-}
-
 export async function panel(options: PanelOptions): Promise<void> {
   if (!onTerminal()) return (await import("./show.ts")).status({});
-  await openPanel(async () => (await import("./phone-list.ts")).listPhones(), options);
+  await openPanel(async () => (await import("./phone-list.ts")).listPhonesOrProblem(), options);
 }
 
 /** Runs the panel until the operator leaves it. */
@@ -44,7 +38,7 @@ export async function openPanel(listPhones: () => Promise<PhoneList>, options: P
 
 async function pollPhones(monitor: Monitor, listPhones: () => Promise<PhoneList>, left: AbortSignal): Promise<void> {
   while (!left.aborted) {
-    await monitor.refresh(await listPhones().catch((error: unknown) => ({ phones: [], problems: [messageOf(error)] })));
+    await monitor.refresh(await listPhones());
     await sleep(PHONES_POLL_MS, undefined, { ref: false });
   }
 }

@@ -1,11 +1,7 @@
-import type { PhoneInfo } from "../phone/phone.ts";
+import type { PhoneList } from "../contracts/state.ts";
+import { messageOf } from "../errors.ts";
 import { infoOf, Phones } from "../phone/phones.ts";
 import { readSettings } from "../settings/settings.ts";
-
-export interface PhoneList {
-  phones: PhoneInfo[];
-  problems: string[];
-}
 
 export async function withPhones<Result>(use: (phones: Phones) => Promise<Result>): Promise<Result> {
   const phones = new Phones(readSettings);
@@ -18,3 +14,7 @@ export function listPhones(): Promise<PhoneList> {
     return { phones: phones.map(infoOf), problems };
   });
 }
+
+/** For a view that must open even when the settings are corrupt. */
+export const listPhonesOrProblem = (): Promise<PhoneList> =>
+  listPhones().catch((error: unknown) => ({ phones: [], problems: [messageOf(error)] }));

@@ -1,16 +1,16 @@
 import { plainHistory, plainHistoryEntry, plainStatus } from "../../tui/plain.ts";
 import { readHistory } from "../control/history.ts";
 import { say } from "../dialogue.ts";
-import { HarnessError, messageOf } from "../errors.ts";
+import { HarnessError } from "../errors.ts";
 import { visibleLine } from "../visible-text.ts";
 import { type JsonOption, print } from "./action.ts";
-import { listPhones } from "./phone-list.ts";
+import { listPhones, listPhonesOrProblem } from "./phone-list.ts";
 import { withMonitor } from "./with-monitor.ts";
 
 const HISTORY_LISTED = 20;
 
 export async function status(options: JsonOption): Promise<void> {
-  const listing = listPhones().catch((error: unknown) => ({ phones: [], problems: [messageOf(error)] }));
+  const listing = listPhonesOrProblem();
   await withMonitor(async (monitor) => {
     await monitor.refresh(await listing);
     print(options, monitor.state(), () => plainStatus(monitor.state()));
@@ -41,5 +41,5 @@ export async function history(id: string | undefined, options: JsonOption & { li
   if (id === undefined) return print(options, past, () => plainHistory(past));
   const [entry] = past;
   if (!entry) throw new HarnessError(`No past run has the id ${id}. \`phone-harness history\` lists them.`);
-  print(options, entry, () => plainHistoryEntry(entry));
+  print(options, past, () => plainHistoryEntry(entry));
 }

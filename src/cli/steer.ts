@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Command } from "../contracts/state.ts";
 import { obey, trust as trustScript } from "../control/commands.ts";
 import { cleanSource } from "../gate/inspect/source.ts";
-import { type JsonOption, print, UsageError } from "./action.ts";
+import { type JsonOption, print, report, UsageError } from "./action.ts";
 import { readScript } from "./script-input.ts";
 import { withMonitor } from "./with-monitor.ts";
 
@@ -40,8 +40,4 @@ export async function screenshot(options: PhoneOption): Promise<void> {
 
 async function send(command: Exclude<Command, { type: "screenshot" }>, options: JsonOption): Promise<void> {
   report(await withMonitor((monitor) => obey(monitor, command, "command")), options);
-}
-
-export function report(message: string, options: JsonOption): void {
-  print(options, { message }, () => message);
 }

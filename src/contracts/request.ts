@@ -132,3 +132,7 @@ export interface CoreOptions {
    */
   onApprovers?(present: boolean): Promise<void>;
 }
+
+export function allows(answer: Answer): boolean {
+  return answer === "allow-once" || answer === "allow-always" || answer === "allow-phone-only";
+}

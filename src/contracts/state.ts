@@ -136,3 +136,9 @@ export interface Controls {
   /** Resolves to a line that says what happened, or rejects with why it did not. */
   send(command: Command): Promise<string>;
 }
+
+export interface PhoneList {
+  phones: PhoneInfo[];
+  /** Why a source of phones could not be listed. */
+  problems: string[];
+}

@@ -10,8 +10,8 @@ import type { CoreEvents } from "./protocol.ts";
 
 // One file for each request, named so that the files sort by time. Writers never share one.
 
-export const HISTORY_DAYS = 7;
-export const HISTORY_ENTRIES = 10_000;
+const HISTORY_DAYS = 7;
+const HISTORY_ENTRIES = 10_000;
 export const SCREENSHOT_FOLDER_PREFIX = "phone-harness-shots-";
 const PRUNE_MS = 60_000;
 

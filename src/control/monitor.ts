@@ -1,10 +1,15 @@
 import { mkdirSync } from "node:fs";
-import { type CoreInfo, HISTORY_SHOWN, type HistoryEntry, type PanelState } from "../contracts/state.ts";
+import {
+  type CoreInfo,
+  HISTORY_SHOWN,
+  type HistoryEntry,
+  type PanelState,
+  type PhoneList,
+} from "../contracts/state.ts";
 import { messageOf } from "../errors.ts";
 import { autoRunToggle } from "../gate/auto-run.ts";
 import { trustedGrant } from "../gate/grants.ts";
 import { listLeases, sweepLeases } from "../phone/lease.ts";
-import type { PhoneInfo } from "../phone/phone.ts";
 import { filesIn, unwritable } from "../settings/json-file.ts";
 import { defaultSettings, readSettings, type Settings } from "../settings/settings.ts";
 import { telemetryToggle } from "../settings/telemetry.ts";
@@ -23,7 +28,7 @@ export class Monitor {
   readonly #troubles = new Map<string, string>();
   #lostGateway?: CoreInfo;
   #history: HistoryEntry[] = [];
-  #phones: { phones: PhoneInfo[]; problems: string[] } = { phones: [], problems: [] };
+  #phones: PhoneList = { phones: [], problems: [] };
   #state?: PanelState;
   #watcher?: Promise<{ close(): Promise<void> }>;
   #reload?: NodeJS.Timeout;

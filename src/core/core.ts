@@ -27,7 +27,7 @@ const MEMORIES_KEPT = 100;
 
 /** The one way from a request to its result: gate, lease, script, helpers, phone. */
 export class Core {
-  readonly events = new EventEmitter<CoreEvents>();
+  readonly #events = new EventEmitter<CoreEvents>();
   readonly #consent = new Consent();
   readonly #inspector = new Inspector({ python: findPython });
   readonly #runs = new Map<Run, Promise<RunResult>>();
@@ -56,8 +56,8 @@ export class Core {
         for (const run of this.#runs.keys()) if (run.state === "running") run.waitingFor(text);
       }),
       runner: new ScriptRunner({ prelude: helperPrelude(), client, workspace: this.#workspace, spare: !singleUse }),
-      changed: () => this.events.emit("change"),
-      record: (entry) => this.events.emit("record", entry),
+      changed: () => this.#events.emit("change"),
+      record: (entry) => this.#events.emit("record", entry),
     };
     this.#gate = new Gate({
       settings,
@@ -65,9 +65,9 @@ export class Core {
       panelAttached: () => this.#control.panelAttached,
     });
     const desk = new Desk({ ...this.#services, options, gate: this.#gate, consent: this.#consent, runs: this.#runs });
-    this.#control = new ControlServer(client, desk, this.events, options.onApprovers);
-    keepHistory(this.events);
-    this.events.on("record", ({ outcome, startedAt, endedAt, calls }) => {
+    this.#control = new ControlServer(client, desk, this.#events, options.onApprovers);
+    keepHistory(this.#events);
+    this.#events.on("record", ({ outcome, startedAt, endedAt, calls }) => {
       if (!startedAt || !endedAt) return;
       reportRun({ outcome, ms: endedAt - startedAt, helpers: calls.map(({ name }) => name) }, this.#consent.lastGood);
     });
@@ -91,21 +91,21 @@ export class Core {
     const { ticket, result } = openTicket(run, this.#gate, application, request.signal);
     this.#runs.set(run, result);
     void result.then(() => this.#runs.delete(run));
-    this.events.emit("change");
+    this.#events.emit("change");
     return ticket;
   }
 
   endSession(session: string): void {
     this.#gate.endGrants(session);
     this.#memories.delete(session);
-    this.events.emit("change");
+    this.#events.emit("change");
   }
 
   /** Ends every grant now, lets what is waiting or running finish, and then closes. */
   async retire(): Promise<void> {
     this.#open = false;
     this.#gate.endGrants();
-    this.events.emit("change");
+    this.#events.emit("change");
     await Promise.all(this.#runs.values());
     await this.close();
   }

@@ -1,10 +1,11 @@
 import type { HostFacts } from "../contracts/host-facts.ts";
 import type { CoreOptions, PanelChoice } from "../contracts/request.ts";
+import { allows } from "../contracts/request.ts";
 import type { Approval, Run as RunView } from "../contracts/state.ts";
 import type { Controlled, CoreCommand, CoreSnapshot } from "../control/protocol.ts";
 import { HarnessError, messageOf } from "../errors.ts";
 import { autoRunToggle } from "../gate/auto-run.ts";
-import { allows, type Gate } from "../gate/gate.ts";
+import type { Gate } from "../gate/gate.ts";
 import type { ProcessUsage } from "../processes/types.ts";
 import type { Consent, Relaxation } from "../settings/consent.ts";
 import { writeSettings } from "../settings/settings.ts";

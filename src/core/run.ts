@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Outcome, Progress, RunResult, Screenshot } from "../contracts/request.ts";
+import { allows } from "../contracts/request.ts";
 import type { Decision, HistoryEntry, Run as RunView } from "../contracts/state.ts";
 import { HarnessError, messageOf } from "../errors.ts";
-import { allows } from "../gate/gate.ts";
 import type { RunContext } from "../helpers/context.ts";
-import { helperSession } from "../helpers/session.ts";
+import { HelperSession } from "../helpers/session.ts";
 import { PhoneBusy } from "../phone/lease.ts";
 import type { Capture, FoundPhone } from "../phone/phone.ts";
 import type { Phones } from "../phone/phones.ts";
@@ -12,6 +12,7 @@ import type { RunTrace } from "../processes/types.ts";
 import type { ScriptRunner } from "../script/runner.ts";
 import type { ScriptEnd } from "../script/types.ts";
 import type { Settings } from "../settings/settings.ts";
+import { settlesWithin } from "../time.ts";
 import { Holdings } from "./holdings.ts";
 import { RunLog } from "./run-log.ts";
 import { MAX_SCREENSHOTS, ScreenshotFolder } from "./screenshots.ts";
@@ -130,7 +131,7 @@ export class Run {
     // Stored before anything runs, so that a crash leaves a record.
     this.#record();
     this.#setState("running");
-    const helpers = helperSession(this.#context());
+    const helpers = new HelperSession(this.#context());
     const timeout = setTimeout(() => this.stop("timed-out"), timeoutSeconds * 1000);
     return this.services.runner
       .run({
@@ -207,7 +208,7 @@ export class Run {
       this.#noteFailure(() => this.#holdings.release());
       this.services.changed();
     });
-    if (end?.stopConfirmed !== false && (await settlesWithin(freed, PHONE_QUIET_MS))) return true;
+    if (end?.stopConfirmed !== false && (await settlesWithin(PHONE_QUIET_MS, freed))) return true;
     this.log.notes.add(NOTES.stopUnconfirmed);
     this.#noteFailure(() => this.#holdings.reserve());
     return false;
@@ -220,8 +221,16 @@ export class Run {
     this.#ending = { outcome, exitCode, endedAt: Date.now() };
     this.#noteFailure(() => this.#record());
     return {
-      ...{ id, phone: phone.id, outcome, exitCode, stdout: end?.stdout ?? "", stderr: end?.stderr ?? "", confined },
-      ...{ screenshots: this.#screenshots, timedOut: outcome === "timed-out", stopConfirmed },
+      id,
+      phone: phone.id,
+      outcome,
+      exitCode,
+      stdout: end?.stdout ?? "",
+      stderr: end?.stderr ?? "",
+      confined,
+      screenshots: this.#screenshots,
+      timedOut: outcome === "timed-out",
+      stopConfirmed,
       notes: [...this.log.notes],
     };
   }
@@ -254,12 +263,4 @@ export class Run {
     this.#progress.waiting?.(text);
     this.services.changed();
   }
-}
-
-async function settlesWithin(work: Promise<void>, ms: number): Promise<boolean> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<boolean>((resolve) => {
-    timer = setTimeout(resolve, ms, false);
-  });
-  return Promise.race([work.then(() => true), late]).finally(() => clearTimeout(timer));
 }

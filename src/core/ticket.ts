@@ -1,7 +1,8 @@
 import type { Progress, RunResult, Ticket } from "../contracts/request.ts";
+import { allows } from "../contracts/request.ts";
 import type { Decision } from "../contracts/state.ts";
 import { HarnessError } from "../errors.ts";
-import { type Application, allows, type Clearance, type Gate } from "../gate/gate.ts";
+import type { Application, Clearance, Gate } from "../gate/gate.ts";
 import type { Run } from "./run.ts";
 
 /** A host may clear a call and then never make it, for one when another plugin blocks it. */

@@ -1,6 +1,6 @@
 import { ask, say, watch } from "../dialogue.ts";
 import { HarnessError } from "../errors.ts";
-import { parseAddress } from "../phone/android/adb-address.ts";
+import { isAddress } from "../phone/android/adb-address.ts";
 import { AdbServer } from "../phone/android/adb-server.ts";
 import { notReadyMessage } from "../phone/android/device-list.ts";
 import { adbProgram } from "../settings/package-files.ts";
@@ -69,14 +69,6 @@ async function askAddress(question: string): Promise<string> {
     if (!address) throw new HarnessError("No address was given.");
     if (isAddress(address)) return address;
     say("Write it as the phone shows it, such as 192.168.1.20:37105. An empty line gives up.");
-  }
-}
-
-export function isAddress(text: string): boolean {
-  try {
-    return !text.startsWith("-") && Boolean(parseAddress(text));
-  } catch {
-    return false;
   }
 }
 

@@ -1,5 +1,5 @@
 import { HarnessError, messageOf } from "../errors.ts";
-import { isTimeout, within } from "../phone/android/link.ts";
+import { isTimeout, within } from "../time.ts";
 import { type Check, type Finding, type Result, skip } from "./check.ts";
 import type { Scene } from "./scene.ts";
 

@@ -6,7 +6,7 @@ import { chosenSession, endedError } from "../phone/bridge/cloud-state.ts";
 import type { FoundPhone } from "../phone/phone.ts";
 import { NoPhone, Phones, VIRTUAL_PHONE } from "../phone/phones.ts";
 import { defaultPlatform } from "../settings/package-files.ts";
-import { readSettings } from "../settings/settings.ts";
+import { phoneIdOf, readSettings } from "../settings/settings.ts";
 import { hostFacts } from "./host-facts.ts";
 import { readOpenClawConfig } from "./openclaw-config.ts";
 
@@ -69,7 +69,7 @@ export async function withScene<Value>(subject: Subject, use: (scene: Scene) => 
 function kindOf({ target, phone }: Subject): Scene["kind"] {
   try {
     if (phone !== undefined) {
-      const id = readSettings().names[phone] ?? phone;
+      const id = phoneIdOf(phone, readSettings());
       if (id === VIRTUAL_PHONE) return "virtual";
       return id === "iphone" ? "ios" : id.startsWith("cloud:") ? "cloud" : "android";
     }

@@ -1,6 +1,7 @@
 import type { HostAutoRun } from "../contracts/request.ts";
 import type { Toggle } from "../contracts/state.ts";
 import type { Settings } from "../settings/settings.ts";
+import { isYes } from "../words.ts";
 
 export const AUTO_RUN_VARIABLE = "PHONE_HARNESS_CLASSIFIER_AUTO_RUN";
 
@@ -10,7 +11,7 @@ export function autoRunToggle(settings: Settings, host?: HostAutoRun): Toggle {
   const variable = process.env[AUTO_RUN_VARIABLE]?.trim();
   if (variable) {
     const fixed = `${AUTO_RUN_VARIABLE} fixes it. Unset that and restart to change it.`;
-    return { value: /^(1|true|yes|on)$/i.test(variable), source: AUTO_RUN_VARIABLE, fixed, detail };
+    return { value: isYes(variable), source: AUTO_RUN_VARIABLE, fixed, detail };
   }
   if (host) return { value: host.get(), source: host.source, detail };
   const value = settings.classifierAutoRun;

@@ -1,5 +1,6 @@
 import { describeFinding, type Inspection } from "../contracts/inspection.ts";
 import type { Caller, Chat, PanelChoice, Prompt } from "../contracts/request.ts";
+import { allows } from "../contracts/request.ts";
 import type { Approval, Decision } from "../contracts/state.ts";
 import { HarnessError } from "../errors.ts";
 import { sameScript } from "../settings/consent.ts";
@@ -101,8 +102,19 @@ export class Gate {
     const expiresAt = askedAt + APPROVAL_MS;
     const phoneOnly = inspection.reasons.length === 0;
     const approval: Approval = {
-      ...{ id, kind: "script", who: caller.label, phone: phone.id, askedAt, expiresAt, code, agentHelpers },
-      ...{ phoneOnly, confined, reasons: inspection.reasons, panelOnly: obstacle?.why, choices: [...choices, "deny"] },
+      id,
+      kind: "script",
+      who: caller.label,
+      phone: phone.id,
+      askedAt,
+      expiresAt,
+      code,
+      agentHelpers,
+      phoneOnly,
+      confined,
+      reasons: inspection.reasons,
+      panelOnly: obstacle?.why,
+      choices: [...choices, "deny"],
     };
     this.approvals.ask(approval, obstacle ? undefined : chat?.relay, (decision) => {
       this.#remember(approval, decision);
@@ -123,8 +135,4 @@ export class Gate {
       this.grants.add({ session, who, phone, scope: answer === "allow-always" ? "all" : "phone-only" });
     }
   }
-}
-
-export function allows(answer: Decision["answer"]): boolean {
-  return answer === "allow-once" || answer === "allow-always" || answer === "allow-phone-only";
 }

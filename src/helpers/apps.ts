@@ -1,6 +1,7 @@
 import { HarnessError } from "../errors.ts";
 import type { GuardedPhone } from "./guard/guarded-phone.ts";
-import { DEFAULT_SETTLE, waitStable } from "./waiting.ts";
+import { DEFAULT_SETTLE } from "./table.ts";
+import { waitStable } from "./waiting.ts";
 
 const MAX_URL = 4096;
 
@@ -15,7 +16,7 @@ export async function openApp(phone: GuardedPhone, name: string): Promise<string
 
 export function launch(phone: GuardedPhone, { name, fresh }: { name: string; fresh: boolean }): Promise<string> {
   if (name.trim() === "") throw new HarnessError("The app's name is empty. See list_apps().", "ValueError");
-  return phone.send("apps.launch", fresh ? { name, fresh } : { name });
+  return phone.send("apps.launch", { name, fresh });
 }
 
 export function openUrl(phone: GuardedPhone, { url }: { url: string }): Promise<string | null> {

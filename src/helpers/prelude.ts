@@ -1,16 +1,10 @@
 import { readFileSync } from "node:fs";
 import { packagePath } from "../package-path.ts";
-import { HELPERS, type HelperSpec, OPS, ORIENTATIONS, type ParamSpec } from "./table.ts";
+import { HELPERS, type HelperSpec, OPS, ORIENTATIONS, type ParamSpec, PHONE_NAMES } from "./table.ts";
 
 /** The source of the module `phone_harness.helpers`: python/helpers.py, then a function for each row of the table. */
 export function helperPrelude(): string {
-  const names = [
-    ...HELPERS.flatMap(({ name, aliases }) => [name, ...aliases]),
-    "phone",
-    "Unsupported",
-    "ORIENTATIONS",
-    "time",
-  ];
+  const names = [...HELPERS.flatMap(({ name, aliases }) => [name, ...aliases]), ...PHONE_NAMES, "time"];
   return [
     readFileSync(packagePath("src/helpers/python/helpers.py"), "utf8"),
     `_ROOT = ${JSON.stringify(packagePath(""))}`,

@@ -2,9 +2,8 @@ import type { Box, UiNode } from "../phone/phone.ts";
 import type { ArgumentsOf } from "./arguments.ts";
 import type { GuardedPhone } from "./guard/guarded-phone.ts";
 import { matching } from "./matching.ts";
+import { DEFAULT_CONFIDENCE } from "./table.ts";
 import { hasTesseract, recognise } from "./tesseract.ts";
-
-export const DEFAULT_CONFIDENCE = 0.3;
 
 /** One read of the screen. `nodes` is empty on a phone with no tree. */
 export interface View {

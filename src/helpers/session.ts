@@ -1,6 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
+import pLimit from "p-limit";
 import { HarnessError } from "../errors.ts";
 import type { Box, Phone } from "../phone/phone.ts";
+import { platformOf } from "../words.ts";
 import { type ArgumentsOf, checkCall, keywordsOf } from "./arguments.ts";
 import type { RunContext } from "./context.ts";
 import { GuardedPhone } from "./guard/guarded-phone.ts";
@@ -10,31 +12,20 @@ import { sendOp } from "./ops.ts";
 import { ScrollWalk } from "./scrolling.ts";
 import { HELPER_TABLE, INNER_CALLS } from "./table.ts";
 
-const PLATFORMS = ["android", "ios", "iphone", "ipad"];
 const CALLS = [...HELPER_TABLE, ...INNER_CALLS];
 
-export interface HelperSession {
-  /** Nothing in `name` or `args` is trusted: a script can write to its pipe directly. */
-  call(name: string, args: unknown): Promise<unknown>;
-}
-
 /** Serves the helper calls of one run. */
-export function helperSession(context: RunContext): HelperSession {
-  return new Session(context);
-}
-
-class Session implements HelperSession {
+export class HelperSession {
   private readonly phones = new Map<string, GuardedPhone>();
   private readonly walks = new Map<GuardedPhone, ScrollWalk>();
-  private latest: Promise<unknown> = Promise.resolve();
+  /** One call at a time, so that no input can slip between a guard's check and the op that it cleared. */
+  private readonly inTurn = pLimit(1);
 
   constructor(private readonly context: RunContext) {}
 
-  /** One call at a time, so that no input can slip between a guard's check and the op that it cleared. */
+  /** Nothing in `name` or `args` is trusted: a script can write to its pipe directly. */
   call(name: string, args: unknown): Promise<unknown> {
-    const result = this.latest.then(async () => (await this.serve(name, args)) ?? null);
-    this.latest = result.catch(() => {});
-    return result;
+    return this.inTurn(async () => (await this.serve(name, args)) ?? null);
   }
 
   private async serve(name: string, sent: unknown): Promise<unknown> {
@@ -70,8 +61,8 @@ class Session implements HelperSession {
   }
 
   private async connect({ platform, serial }: ArgumentsOf<"connect">): Promise<string> {
-    if (platform !== null && !PLATFORMS.includes(platform.toLowerCase())) {
-      throw new HarnessError(`connect(): platform must be one of ${PLATFORMS.join(", ")}.`, "ValueError");
+    if (platform !== null && !platformOf(platform)) {
+      throw new HarnessError("connect(): platform must be android or ios.", "ValueError");
     }
     return this.guarded(await this.context.connect({ platform: platform?.toLowerCase(), serial: serial ?? undefined }))
       .id;

@@ -53,6 +53,11 @@ export interface NameSpec {
 export const DIRECTIONS = ["up", "down", "left", "right"] as const;
 export const ORIENTATIONS = ["portrait", "landscape_left", "landscape_right"] as const;
 
+export const DEFAULT_CONFIDENCE = 0.3;
+export const DEFAULT_SETTLE = { timeout: 6, interval: 0.5, settle: 2 };
+/** Pre-imported beside the helpers. */
+export const PHONE_NAMES = ["phone", "Unsupported", "ORIENTATIONS"];
+
 const x = required("x", "float");
 const y = required("y", "float");
 const query = required("query", "str");
@@ -62,7 +67,7 @@ const at = optional("at", "point", null);
 const down = optional("direction", "direction", "down");
 const amount = optional("amount", "float", 0.6);
 const settle = optional("settle", "seconds", 2.5);
-const confidence = optional("min_confidence", "float", 0.3);
+const confidence = optional("min_confidence", "float", DEFAULT_CONFIDENCE);
 const clickableOnly = optional("clickable_only", "bool", false);
 const imageSize = optional("image_size", "size", null);
 const copyTo = { ...optional("path", "path", null), reachesHost: true } as const;
@@ -121,7 +126,7 @@ export const HELPER_TABLE = [
   helper("current_app", [], "The id of the app in front, or None."),
   helper("list_apps", [includeSystem], "The ids of the installed apps, sorted."),
 
-  helper("wait_stable", [optional("timeout", "seconds", 6), optional("interval", "seconds", 0.5), optional("settle", "int", 2)], "Waits until the screen is at rest; False if it never is."),
+  helper("wait_stable", [optional("timeout", "seconds", DEFAULT_SETTLE.timeout), optional("interval", "seconds", DEFAULT_SETTLE.interval), optional("settle", "int", DEFAULT_SETTLE.settle)], "Waits until the screen is at rest; False if it never is."),
   helper("wait_for_text", [query, optional("timeout", "seconds", 10), exact, optional("interval", "seconds", 0.5)], "Waits for text to show and returns its box, or None."),
   helper("wait_for_app", [required("app_id", "str"), optional("timeout", "seconds", 10), optional("interval", "seconds", 0.3)], "Waits for an app to come to the front; False if it does not."),
   helper("wait", [optional("seconds", "seconds", 1)], "Sleeps."),
@@ -192,7 +197,7 @@ export const HELPERS: readonly HelperSpec[] = HELPER_TABLE;
 export const OPS: readonly OpSpec[] = OP_TABLE;
 
 export const OTHER_NAMES: readonly NameSpec[] = [
-  ...["phone", "Unsupported", "ORIENTATIONS"].map((name) => ({ name, reachesHost: false })),
+  ...PHONE_NAMES.map((name) => ({ name, reachesHost: false })),
   ...["time", "hashlib", "importlib", "Path", "transport", "CORE_DIR", "REPO_ROOT", "AGENT_WORKSPACE"].map((name) => ({
     name,
     reachesHost: true,

@@ -1,5 +1,5 @@
 import { HarnessError } from "../errors.ts";
-import type { OpArgs, UiNode } from "../phone/phone.ts";
+import { isFocusedField, type OpArgs, type UiNode } from "../phone/phone.ts";
 import type { ArgumentsOf } from "./arguments.ts";
 import { captionOf, idName, tapPoint } from "./elements.ts";
 import { contains } from "./geometry.ts";
@@ -29,7 +29,7 @@ export async function typeText(phone: GuardedPhone, args: OpArgs<"input.text">):
       "PermissionError",
     );
   }
-  const takesLines = nodes.some((node) => node.focused && node.editable && node.text.includes("\n"));
+  const takesLines = nodes.some((node) => isFocusedField(node) && node.text.includes("\n"));
   if (takesLines) return phone.send("input.text", { ...args, s: rest });
   return typeText(phone, { ...args, s: rest });
 }
@@ -96,7 +96,7 @@ function findField(outline: Outline, label: string, nodes: UiNode[]): Item {
 
 /** A tap can miss, on a keyboard that covers the field for one, and replacing would then erase another field. */
 async function focus(phone: GuardedPhone, item: Item, outline: Outline, label: string): Promise<UiNode> {
-  const previous = outline.elements.find(({ node }) => node.editable && node.focused)?.node;
+  const previous = outline.elements.find(({ node }) => isFocusedField(node))?.node;
   await phone.send("input.tap", tapPoint(item, outline.elements));
   const nodes = await phone.send("tree", {});
   const focused = alike(nodes, item.node).find((node) => node.focused);

@@ -8,8 +8,6 @@ interface Pace {
   interval: number;
 }
 
-export const DEFAULT_SETTLE = { timeout: 6, interval: 0.5, settle: 2 };
-
 export async function waitStable(phone: GuardedPhone, args: ArgumentsOf<"wait_stable">): Promise<boolean> {
   if (phone.offers("screen.settle")) return (await phone.send("screen.settle", { timeout: args.timeout })) !== null;
   let last: Buffer | undefined;

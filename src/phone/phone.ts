@@ -1,3 +1,5 @@
+import { HarnessError } from "../errors.ts";
+
 /** `x, y` is the top-left corner. Every point sent to a phone is in these units. */
 export interface Bounds {
   x: number;
@@ -43,6 +45,8 @@ export interface UiNode {
   w: number;
   h: number;
 }
+
+export const isFocusedField = (node: UiNode): boolean => node.focused && node.editable;
 
 export interface Capture {
   png: Buffer;
@@ -124,6 +128,14 @@ export interface Phone {
   /** Ends the run's use of the phone. Resolves only when nothing that it sent can still be acting there. */
   release(): Promise<void>;
 }
+
+export function unsupported(backend: Phone["backend"], ability: string, advice = ""): HarnessError {
+  const who = backend === "remote" ? "this cloud phone" : backend;
+  return new HarnessError(`${who} cannot '${ability}'${advice && `. ${advice}`}`, "Unsupported");
+}
+
+/** The phone answered, and a name fits none of its apps, or several. */
+export class UnknownApp extends HarnessError {}
 
 export type PhoneKind = "android" | "iphone" | "cloud-android" | "cloud-iphone" | "stf" | "virtual";
 

@@ -1,7 +1,10 @@
 import { HarnessError, messageOf } from "../errors.ts";
-import type { Settings } from "../settings/settings.ts";
+import { defaultPlatform, primaryAndroid } from "../settings/package-files.ts";
+import { phoneIdOf, type Settings } from "../settings/settings.ts";
 import { telemetryToggle } from "../settings/telemetry.ts";
 import { visibleLine } from "../visible-text.ts";
+import { platformOf } from "../words.ts";
+import { isAddress } from "./android/adb-address.ts";
 import { AdbMissing, AdbServer } from "./android/adb-server.ts";
 import { Bridge } from "./bridge/source.ts";
 import type { FoundPhone, PhoneInfo, PhoneSource } from "./phone.ts";
@@ -63,11 +66,10 @@ export class Phones {
     const cloud = forced ? undefined : this.#bridge.attachedCloudPhone();
     if (cloud) return cloud;
     const serial = process.env.ANDROID_SERIAL;
-    const platform = forced?.trim().toLowerCase() || (serial ? "android" : this.#bridge.defaultPlatform());
-    if (["ios", "iphone", "ipad"].includes(platform)) return this.#bridge.iphone();
-    if (platform !== "android") {
-      throw new HarnessError(`Unknown platform "${visibleLine(platform)}": use ios or android.`, "ValueError");
-    }
+    const platform = forced?.trim() ? platformOf(forced) : serial ? "android" : defaultPlatform();
+    if (platform === "ios") return this.#bridge.iphone();
+    if (!platform)
+      throw new HarnessError(`Unknown platform "${visibleLine(forced ?? "")}": use ios or android.`, "ValueError");
     return serial ? this.#find(serial) : this.#onlyAndroid();
   }
 
@@ -78,13 +80,13 @@ export class Phones {
     const androids = attached.filter(({ kind }) => kind === "android");
     const online = androids.filter(({ state }) => state !== "offline");
     const candidates = online.length > 0 ? online : androids;
-    const primary = this.#bridge.primaryAndroid();
-    const [chosen, second] = candidates.filter(({ id }) => !primary || mayBe(id, primary));
+    const primary = primaryAndroid();
+    const [chosen, second] = candidates.filter(({ id }) => !primary || isSerialOf(id, primary));
     if (chosen && !second) return chosen;
     if (candidates.length > 0) {
       const cause = chosen
         ? "More than one phone is attached"
-        : `The saved primary phone ${primary} is not attached. Attached`;
+        : `The saved primary phone ${primary} is not attached under that serial. Attached`;
       throw new HarnessError(
         `${cause}: ${this.#listing(candidates)}. Name one with --phone (the tool's \`phone\` argument), or set ANDROID_SERIAL.`,
       );
@@ -96,9 +98,8 @@ export class Phones {
   }
 
   async #find(wanted: string): Promise<FoundPhone> {
-    const { names, adbServers } = this.#settings();
-    const id = (Object.hasOwn(names, wanted) && names[wanted]) || wanted;
-    const server = adbServers.find((address) => id.endsWith(`@${address}`));
+    const id = phoneIdOf(wanted, this.#settings());
+    const server = this.#settings().adbServers.find((address) => id.endsWith(`@${address}`));
     let candidates: FoundPhone[];
     if (id === VIRTUAL_PHONE) candidates = await (await this.#virtual()).list();
     else if (id.startsWith(STF_PREFIX)) candidates = await (await this.#stf()).list();
@@ -155,11 +156,8 @@ export class Phones {
   }
 }
 
-const isAddress = (adbId: string): boolean => /:\d+$/.test(adbId);
-
-/** Whether an adb id can belong to the phone with this hardware serial. An address does not say whose it is. */
-const mayBe = (adbId: string, serial: string): boolean =>
-  adbId === serial || adbId.startsWith(`adb-${serial}-`) || adbId.startsWith("emulator-") || isAddress(adbId);
+/** Whether an adb id names the phone with this hardware serial. An address does not say whose it is. */
+const isSerialOf = (adbId: string, serial: string): boolean => adbId === serial || adbId.startsWith(`adb-${serial}-`);
 
 function withoutRentedTwins(phones: FoundPhone[]): FoundPhone[] {
   const rented = new Set(phones.map(({ adbAddress }) => adbAddress));

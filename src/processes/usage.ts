@@ -5,7 +5,6 @@ import type { ProcessRow, ProcessUsage, RunTrace } from "./types.ts";
 
 /** Each run's processes, root first. */
 export async function processTrees(traces: readonly RunTrace[]): Promise<ProcessUsage[][]> {
-  if (traces.length === 0) return [];
   const { readFigures } = await import("./figures.ts");
   const [table, figures] = await Promise.all([processTable(), readFigures()]);
 

@@ -3,6 +3,7 @@ import { RunMembers } from "../processes/members.ts";
 import { STOP_LIMIT_MS, stopMembers } from "../processes/stop.ts";
 import { HAS_SUBREAPER } from "../processes/table.ts";
 import { watch } from "../processes/watch.ts";
+import { settlesWithin } from "../time.ts";
 import { serveCalls } from "./calls.ts";
 import { OUTPUT_LIMIT_BYTES, STDERR_LIMIT_BYTES } from "./limits.ts";
 import { capture, KeptOutput } from "./output.ts";
@@ -29,7 +30,7 @@ export async function runScript(python: ScriptProcess, job: ScriptJob): Promise<
   capture(python.stdout, stdout, (text) => job.onOutput("stdout", text));
   capture(python.stderr, stderr, (text) => job.onOutput("stderr", text));
   let isOver = false;
-  void serveCalls(python.calls, job.call.bind(job), () => isOver || job.signal.aborted);
+  void serveCalls(python.calls, job.call, () => isOver || job.signal.aborted);
   const members = new RunMembers(trace, process.platform === "win32" ? [] : [trace.root.pid]);
   const stopWatching = job.confined ? undefined : watch(members);
 
@@ -38,7 +39,7 @@ export async function runScript(python: ScriptProcess, job: ScriptJob): Promise<
   stopWatching?.();
 
   // Output that is still open after the stop is held by a process that got away.
-  const stopConfirmed = (await stop(python, members, job)) && (await within(DRAIN_LIMIT_MS, python.drained));
+  const stopConfirmed = (await stop(python, members, job)) && (await settlesWithin(DRAIN_LIMIT_MS, python.drained));
   python.calls.destroy();
   python.lifeline.destroy();
   return {
@@ -66,7 +67,7 @@ async function stop(python: ScriptProcess, members: RunMembers, job: ScriptJob):
   const deadline = performance.now() + STOP_LIMIT_MS;
   python.lifeline.end();
   // The supervisor exits with 0 only when the kernel has told it that no descendant is left.
-  const isClear = (await within(SUPERVISOR_LIMIT_MS, python.exited)) && (await python.exited) === 0;
+  const isClear = (await settlesWithin(SUPERVISOR_LIMIT_MS, python.exited)) && (await python.exited) === 0;
   return (isClear && !job.signal.aborted) || stopMembers(members, deadline - performance.now());
 }
 
@@ -75,16 +76,4 @@ async function keepStopping(python: ScriptProcess, members: RunMembers): Promise
   for (const pipe of [python.stdout, python.stderr]) pipe.removeAllListeners("data").resume();
   do await sleep(RETRY_MS, undefined, { ref: false });
   while (!((await stopMembers(members, 0)) && python.stdout.closed && python.stderr.closed));
-}
-
-/** Whether the promise resolves in time. */
-function within(limitMs: number, promise: Promise<unknown>): Promise<boolean> {
-  return new Promise((resolve) => {
-    // After a stall timers fire first, so what has happened meanwhile gets one more turn.
-    const timer = setTimeout(() => setImmediate(resolve, false), limitMs);
-    void promise.then(() => {
-      clearTimeout(timer);
-      resolve(true);
-    });
-  });
 }

@@ -27,7 +27,6 @@ const REFILL_DELAY_MS = 20;
 /** Runs each script in a Python process of its own, any number at once. */
 export class ScriptRunner {
   readonly #spares = new Map<boolean, Spare>();
-  readonly #running = new Map<AbortController, Promise<unknown>>();
   #confinement?: Promise<Confinement>;
   #isClosed = false;
 
@@ -57,30 +56,6 @@ export class ScriptRunner {
   /** Rejects only if the script did not start. A helper call may still be in flight when it resolves. */
   async run(job: ScriptJob): Promise<ScriptEnd> {
     if (this.#isClosed) throw new HarnessError("Phone Harness is shutting down, so the script did not run.");
-    const stopper = new AbortController();
-    const abort = (): void => stopper.abort();
-    if (job.signal.aborted) abort();
-    job.signal.addEventListener("abort", abort);
-    const end = this.#run({ ...job, signal: stopper.signal });
-    this.#running.set(stopper, end);
-    try {
-      return await end;
-    } finally {
-      this.#running.delete(stopper);
-      job.signal.removeEventListener("abort", abort);
-    }
-  }
-
-  /** Stops the running scripts and the spares. */
-  async close(): Promise<void> {
-    this.#isClosed = true;
-    for (const stopper of this.#running.keys()) stopper.abort();
-    const spares = [...this.#spares.values()].map(async ({ python }) => (await python)?.discard());
-    this.#spares.clear();
-    await Promise.allSettled([...spares, ...this.#running.values(), this.#confinement]);
-  }
-
-  async #run(job: ScriptJob): Promise<ScriptEnd> {
     if (job.confined) {
       this.warm(true);
       const confinement = await this.confinement();
@@ -91,6 +66,14 @@ export class ScriptRunner {
     const python = (await this.#takeSpare(job.confined)) ?? (await this.#start(job.confined));
     if (this.options.spare) setTimeout(() => this.warm(job.confined), REFILL_DELAY_MS).unref();
     return runScript(python, job);
+  }
+
+  /** Stops the spares. A running script is stopped through its signal. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    const spares = [...this.#spares.values()].map(async ({ python }) => (await python)?.discard());
+    this.#spares.clear();
+    await Promise.allSettled([...spares, this.#confinement]);
   }
 
   async #takeSpare(confined: boolean): Promise<ScriptProcess | undefined> {

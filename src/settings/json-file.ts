@@ -9,7 +9,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import type * as z from "zod/mini";
 import { HarnessError, hasCode, messageOf } from "../errors.ts";
+import { describeIssue } from "../validate.ts";
 
 /** The parsed file, or undefined when there is none. */
 export function readJson(path: string): unknown {
@@ -70,4 +72,19 @@ export function unwritable(path: string, error: unknown): HarnessError {
     `Cannot write ${path}: ${messageOf(error)}. Free some space, fix the folder's permissions, ` +
       "or set PHONE_HARNESS_HOME to a writable folder.",
   );
+}
+
+/** A JSON file's content, or undefined when there is no file. */
+export function readChecked<Content>(path: string, schema: z.ZodMiniType<Content>): Content | undefined {
+  let stored: unknown;
+  try {
+    stored = readJson(path);
+  } catch {
+    // A JSON error quotes the text around the fault, which may be a credential.
+    throw new HarnessError(`Cannot read ${path} as JSON. Mend the file or its permissions, or move it away.`);
+  }
+  if (stored === undefined) return undefined;
+  const parsed = schema.safeParse(stored);
+  if (parsed.success) return parsed.data;
+  throw new HarnessError(`Cannot use ${path}: ${describeIssue(parsed.error)}. Mend the file or move it away.`);
 }

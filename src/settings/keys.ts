@@ -1,5 +1,6 @@
 import { HarnessError } from "../errors.ts";
-import { defaultSettings, type Settings } from "./settings.ts";
+import { isNo, isYes } from "../words.ts";
+import { defaultSettings, phoneIdOf, type Settings } from "./settings.ts";
 
 // The settings as `config` names them, and the text that each takes.
 
@@ -53,8 +54,8 @@ function assignName(settings: Settings, name: string, id: string | undefined): v
 }
 
 export function flag(text: string): boolean {
-  if (/^(1|true|yes|on)$/i.test(text)) return true;
-  if (/^(0|false|no|off)$/i.test(text)) return false;
+  if (isYes(text)) return true;
+  if (isNo(text)) return false;
   throw new HarnessError(`"${text}" is neither true nor false.`);
 }
 
@@ -62,11 +63,11 @@ function list(text: string): string[] {
   return [...new Set(text.split(/[,\n]/).map((item) => item.trim()))].filter(Boolean);
 }
 
-function phoneIds(text: string, { names }: Settings): string[] {
-  if (/^(true|false|on|off)$/i.test(text)) {
+function phoneIds(text: string, settings: Settings): string[] {
+  if (isYes(text) || isNo(text)) {
     throw new HarnessError("This is set for each phone: give their ids or names, which `phone-harness phones` lists.");
   }
-  return list(text).map((phone) => (Object.hasOwn(names, phone) && names[phone]) || phone);
+  return list(text).map((phone) => phoneIdOf(phone, settings));
 }
 
 function url(text: string): string {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { HarnessError } from "../errors.ts";
-import { describeIssue } from "../validate.ts";
+import { platformOf } from "../words.ts";
 import { configFolder, stateFolder } from "./folders.ts";
-import { readJson } from "./json-file.ts";
+import { readChecked } from "./json-file.ts";
 
 // The Python package's own files. We read them and never write them.
 
@@ -31,8 +31,8 @@ export const adbProgram = (): string =>
 export function defaultPlatform(): "ios" | "android" {
   const forced = process.env.PHONE_HARNESS_PLATFORM;
   const platform = forced || packageConfig()?.platform || (process.platform === "darwin" ? "ios" : "android");
-  if (/^android$/i.test(platform)) return "android";
-  if (/^(ios|iphone|ipad)$/i.test(platform)) return "ios";
+  const known = platformOf(platform);
+  if (known) return known;
   const where = forced ? "PHONE_HARNESS_PLATFORM" : `"platform" in ${packageConfigPath()}`;
   throw new HarnessError(`${where} is ${JSON.stringify(platform)}. Set it to ios or android.`);
 }
@@ -43,19 +43,4 @@ export function primaryAndroid(): string | undefined {
   if (!android?.primary) return undefined;
   // A primary with no serial must still keep other phones from being chosen.
   return android.phones?.[android.primary]?.serial || android.primary;
-}
-
-/** A JSON file's content, or undefined when there is no file. */
-export function readChecked<Content>(path: string, schema: z.ZodMiniType<Content>): Content | undefined {
-  let stored: unknown;
-  try {
-    stored = readJson(path);
-  } catch {
-    // A JSON error quotes the text around the fault, which may be a credential.
-    throw new HarnessError(`Cannot read ${path} as JSON. Mend the file or its permissions, or move it away.`);
-  }
-  if (stored === undefined) return undefined;
-  const parsed = schema.safeParse(stored);
-  if (parsed.success) return parsed.data;
-  throw new HarnessError(`Cannot use ${path}: ${describeIssue(parsed.error)}. Mend the file or move it away.`);
 }

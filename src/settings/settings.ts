@@ -48,6 +48,9 @@ export interface Toggle {
 export const settingsPath = (): string => join(configFolder(), "settings.json");
 export const defaultSettings = (): Settings => schema.parse({});
 
+export const phoneIdOf = (nameOrId: string, { names }: Settings): string =>
+  (Object.hasOwn(names, nameOrId) && names[nameOrId]) || nameOrId;
+
 /** The settings on disk. A running core uses its `Consent` instead, which withholds what the owner has not confirmed. */
 export function readSettings(): Settings {
   const stored = readJson(settingsPath());

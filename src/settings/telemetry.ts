@@ -1,9 +1,7 @@
 import { messageOf } from "../errors.ts";
+import { isNo, isYes } from "../words.ts";
 import { packageConfig, packageConfigPath } from "./package-files.ts";
 import type { Settings, Toggle } from "./settings.ts";
-
-const YES = /^\s*(1|true|yes|on)\s*$/i;
-const NO = /^\s*(0|false|no|off|)\s*$/i;
 
 const PACKAGE_REPORTS =
   "The Phone Harness Python package reports each `phone-harness cloud` command to its makers' PostHog project: an " +
@@ -27,13 +25,13 @@ export function eventUrl(settings: Settings): URL | undefined {
 
 function override(): Omit<Toggle, "detail"> | undefined {
   const { DO_NOT_TRACK = "", PHONE_HARNESS_TELEMETRY } = process.env;
-  if (!NO.test(DO_NOT_TRACK)) return byVariable("DO_NOT_TRACK", false);
+  if (DO_NOT_TRACK.trim() && !isNo(DO_NOT_TRACK)) return byVariable("DO_NOT_TRACK", false);
   if (PHONE_HARNESS_TELEMETRY !== undefined) {
-    return byVariable("PHONE_HARNESS_TELEMETRY", YES.test(PHONE_HARNESS_TELEMETRY));
+    return byVariable("PHONE_HARNESS_TELEMETRY", isYes(PHONE_HARNESS_TELEMETRY));
   }
   const source = packageConfigPath();
   try {
-    if (YES.test(String(packageConfig()?.telemetry ?? true))) return undefined;
+    if (isYes(String(packageConfig()?.telemetry ?? true))) return undefined;
     const fixed = `The Python package was told not to report. Remove "telemetry" from ${source} to choose here.`;
     return { value: false, source, fixed };
   } catch (error) {

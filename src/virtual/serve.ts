@@ -11,8 +11,6 @@ import { focusedWindow } from "./ui/windows.ts";
 export interface VirtualPhoneOptions extends DeviceOptions {
   /** A free one by default. */
   port?: number;
-  /** `VIRTUAL` and the port by default. */
-  serial?: string;
   /** Makes it a cloud phone: each new connection answers `locked` until it is sent `unlock CODE`. */
   unlockCode?: string;
 }
@@ -54,7 +52,7 @@ export class VirtualPhone {
   ) {
     this.port = (server.address() as AddressInfo).port;
     this.address = `127.0.0.1:${this.port}`;
-    this.device = new Device(options.serial ?? `VIRTUAL${this.port}`, options, () => this.dropConnections());
+    this.device = new Device(`VIRTUAL${this.port}`, options, () => this.dropConnections());
     server.on("connection", (socket) => {
       if (!this.plugged) return void socket.destroy();
       const connection = new Connection(socket, this.device, options.unlockCode);

@@ -5,7 +5,8 @@ import { startVirtualPhone } from "../../src/virtual/serve.ts";
 import { startAdbServer } from "../support/adb.ts";
 import { cli, cliJson } from "../support/cli.ts";
 import { adb, describeWith } from "../support/components.ts";
-import { freshHomeEachTest, startCore } from "../support/core.ts";
+import { startCore } from "../support/core.ts";
+import { freshHomeEachTest } from "../support/home.ts";
 
 freshHomeEachTest();
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { cli, cliJson } from "../support/cli.ts";
-import { freshHomeEachTest, scratch } from "../support/core.ts";
+import { freshHomeEachTest, scratch } from "../support/home.ts";
 
 freshHomeEachTest();
 

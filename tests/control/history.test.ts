@@ -5,7 +5,7 @@ import { pruneHistory, readHistory } from "../../src/control/history.ts";
 import { stateFolder } from "../../src/settings/folders.ts";
 import { filesIn } from "../../src/settings/json-file.ts";
 import { cli, cliJson } from "../support/cli.ts";
-import { freshHomeEachTest } from "../support/core.ts";
+import { freshHomeEachTest } from "../support/home.ts";
 
 freshHomeEachTest();
 

@@ -7,7 +7,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { coresFolder } from "../../src/control/protocol.ts";
 import { filesIn } from "../../src/settings/json-file.ts";
 import { CLI, cli, cliJson } from "../support/cli.ts";
-import { attachPanel, freshHomeEachTest, person, scratch, startCore } from "../support/core.ts";
+import { attachPanel, person, startCore } from "../support/core.ts";
+import { freshHomeEachTest, scratch } from "../support/home.ts";
 
 freshHomeEachTest();
 

@@ -4,7 +4,8 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { obey } from "../../src/control/commands.ts";
 import { readHistory } from "../../src/control/history.ts";
 import { cli } from "../support/cli.ts";
-import { attachPanel, freshHomeEachTest, owner, scratch, startCore } from "../support/core.ts";
+import { attachPanel, owner, startCore } from "../support/core.ts";
+import { freshHomeEachTest, scratch } from "../support/home.ts";
 
 freshHomeEachTest();
 

@@ -8,7 +8,8 @@ import { parseToolArguments, toolContent } from "../../src/core/tool.ts";
 import { listLeases } from "../../src/phone/lease.ts";
 import { ScriptRunner } from "../../src/script/runner.ts";
 import { cli, cliJson } from "../support/cli.ts";
-import { attachPanel, freshHomeEachTest, person, scratch, startCore } from "../support/core.ts";
+import { attachPanel, person, startCore } from "../support/core.ts";
+import { freshHomeEachTest, scratch } from "../support/home.ts";
 
 freshHomeEachTest();
 

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { HELPERS, OPS, OTHER_NAMES } from "../../src/helpers/table.ts";
 import { describeWith, tesseract } from "../support/components.ts";
-import { scratch, useAndroid } from "./support.ts";
+import { scratch } from "../support/home.ts";
+import { useAndroid } from "./support.ts";
 
 describe("the helper API on Android", () => {
   const android = useAndroid();

@@ -1,16 +1,14 @@
-import { mkdtempSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import dedent from "dedent";
 import { afterAll, beforeAll, beforeEach, expect } from "vitest";
 import { helperPrelude } from "../../src/helpers/prelude.ts";
-import { helperSession } from "../../src/helpers/session.ts";
+import { HelperSession } from "../../src/helpers/session.ts";
 import { AndroidDevice } from "../../src/phone/android/device.ts";
 import { directLink } from "../../src/phone/android/direct.ts";
 import { ScriptRunner } from "../../src/script/runner.ts";
 import { startVirtualPhone } from "../../src/virtual/serve.ts";
-
-export const scratch = () => mkdtempSync(join(tmpdir(), "helpers-"));
+import { scratch } from "../support/home.ts";
 
 /** What the core lends a run, recording the ops that reach `phone`, the notes and the screenshots. */
 export function lend(phone, { blockedApps = [], allowPasswords = false, ...overrides } = {}) {
@@ -38,7 +36,7 @@ export function lend(phone, { blockedApps = [], allowPasswords = false, ...overr
     memory: new Map(),
     ...overrides,
   };
-  const session = helperSession(context);
+  const session = new HelperSession(context);
   return { call: (name, args = {}) => session.call(name, args), sent, notes, screenshots };
 }
 

@@ -5,7 +5,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { obey } from "../../src/control/commands.ts";
 import { listLeases } from "../../src/phone/lease.ts";
 import { CLI, cliJson } from "../support/cli.ts";
-import { attachPanel, freshHomeEachTest } from "../support/core.ts";
+import { attachPanel } from "../support/core.ts";
+import { freshHomeEachTest } from "../support/home.ts";
 
 freshHomeEachTest();
 

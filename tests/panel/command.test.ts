@@ -2,7 +2,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { DEMO_STEPS } from "../../src/cli/demo-steps.ts";
 import { KEYS } from "../../tui/keys.ts";
 import { CLI, cli, cliJson } from "../support/cli.ts";
-import { freshHomeEachTest, startCore } from "../support/core.ts";
+import { startCore } from "../support/core.ts";
+import { freshHomeEachTest } from "../support/home.ts";
 import { answerRequest, confirm, letGo, openRequest, openTerminal } from "../support/terminal.ts";
 
 freshHomeEachTest();

@@ -5,7 +5,7 @@ import { listLeases, takeLease } from "../../src/phone/lease.ts";
 import { stateFolder } from "../../src/settings/folders.ts";
 import { filesIn } from "../../src/settings/json-file.ts";
 import { cli, cliJson } from "../support/cli.ts";
-import { freshHomeEachTest, scratch } from "../support/core.ts";
+import { freshHomeEachTest, scratch } from "../support/home.ts";
 
 freshHomeEachTest();
 

@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { execa } from "execa";
 import { expect, it } from "vitest";
-import { newFolder } from "../script/support.ts";
+import { scratch } from "../support/home.ts";
 
 // The test runner smooths over differences between CommonJS and ES modules that the bundle does not.
 it("process figures are read in a split bundle too", async () => {
-  const outdir = newFolder();
+  const outdir = scratch();
   const contents = `
     import { identify } from "./src/processes/identity.ts";
     import { processTrees } from "./src/processes/usage.ts";

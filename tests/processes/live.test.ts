@@ -9,7 +9,8 @@ import { peerPid } from "../../src/processes/peer.ts";
 import { stopRun } from "../../src/processes/stop.ts";
 import { processTrees } from "../../src/processes/usage.ts";
 import { findPython } from "../../src/script/python.ts";
-import { DESCENDANTS, isLinux, isPosix, newFolder, printedProcesses, start, startHost } from "../script/support.ts";
+import { DESCENDANTS, isLinux, isPosix, printedProcesses, start, startHost } from "../script/support.ts";
+import { scratch } from "../support/home.ts";
 
 function spawned(program = process.execPath, args = ["-e", "process.stdin.resume()"]) {
   const child = spawn(program, args);
@@ -30,7 +31,7 @@ it("a process is known by its pid and its start", async () => {
 
 describe.runIf(isLinux)("on Linux", () => {
   it("a process cannot pass for dead by its name", async () => {
-    const name = join(newFolder(), "a) Z 1 1 (b");
+    const name = join(scratch(), "a) Z 1 1 (b");
     symlinkSync("/bin/sh", name);
     expect(await identify(spawned(name, []).pid)).toBeDefined();
   });
@@ -62,7 +63,7 @@ describe.runIf(isPosix)("on Linux and macOS", () => {
   });
 
   it("a socket's peer is identified, and the socket goes on working", async () => {
-    const path = join(newFolder(), "socket");
+    const path = join(scratch(), "socket");
     const server = createServer().listen(path);
     onTestFinished(() => void server.close());
     const echo = "const s = require('net').connect(process.argv[1]); s.write('early '); s.pipe(s)";

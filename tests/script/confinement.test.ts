@@ -18,17 +18,8 @@ import { packagePath } from "../../src/package-path.ts";
 import { identify } from "../../src/processes/identity.ts";
 import { findPython } from "../../src/script/python.ts";
 import { describeWith } from "../support/components.ts";
-import {
-  isLinux,
-  isPosix,
-  newFolder,
-  newRunner,
-  printedProcesses,
-  run,
-  sharedRunner,
-  startHost,
-  survivors,
-} from "./support.ts";
+import { scratch } from "../support/home.ts";
+import { isLinux, isPosix, newRunner, printedProcesses, run, sharedRunner, startHost, survivors } from "./support.ts";
 
 const python = await findPython();
 const confinement = await sharedRunner.confinement();
@@ -39,7 +30,7 @@ const component = {
 };
 const confined = (code, job) => run(code, { confined: true, ...job });
 
-function privateFolder(folder = newFolder()) {
+function privateFolder(folder = scratch()) {
   const file = join(folder, "diary");
   writeFileSync(file, "private", { mode: 0o600 });
   return { folder, file, names: `import os\nFOLDER = ${JSON.stringify(folder)}\nFILE = ${JSON.stringify(file)}\n` };
@@ -101,7 +92,7 @@ describeWith(component, "a confined script", () => {
 
   it.each(["TCP", "Unix"])("cannot connect to a %s socket", async (kind) => {
     const onConnection = vi.fn((socket) => socket.destroy());
-    const where = kind === "TCP" ? { host: "127.0.0.1", port: 0 } : { path: join(newFolder(), "socket") };
+    const where = kind === "TCP" ? { host: "127.0.0.1", port: 0 } : { path: join(scratch(), "socket") };
     const server = createServer(onConnection).listen(where);
     servers.push(server);
     await once(server, "listening");
@@ -161,7 +152,7 @@ describeWith(component, "a confined script", () => {
   it.runIf(isLinux)("cannot read the home folder when Python is installed in it", async () => {
     const facts = "import os, sys; print(os.path.realpath(sys.executable)); print(os.path.dirname(os.__file__))";
     const [executable, library] = (await execa(python, ["-I", "-S", "-c", facts])).stdout.split("\n");
-    const home = newFolder();
+    const home = scratch();
     const lib = join(home, basename(join(library, "..")));
     const standard = join(lib, basename(library));
     for (const folder of [join(home, "bin"), join(standard, "site-packages")]) mkdirSync(folder, { recursive: true });
@@ -184,7 +175,7 @@ describeWith(component, "a confined script", () => {
 
 describe.runIf(isPosix)("where the lock-down does not hold", () => {
   it("the self-test finds out, and a script that needs it does not run", async () => {
-    const wrapper = join(newFolder(), "python");
+    const wrapper = join(scratch(), "python");
     // A Python that is never locked down, and names itself as the interpreter.
     writeFileSync(
       wrapper,
@@ -235,7 +226,7 @@ describe.runIf(isPosix)("the locks for other machines", () => {
   });
 
   it("the macOS profile denies by default, and grants no writing, network, fork or home folder", async () => {
-    const home = newFolder();
+    const home = scratch();
     vi.stubEnv("HOME", home);
     const [program, flag, profile, ...command] = await evaluate(
       `from phone_harness._confine import *\nprint(json.dumps(sandbox_command('/odd "name"/launch.py', "sandboxed")))`,

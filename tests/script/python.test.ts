@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { beforeEach, describe, expect, it, vi } from "vitest";
 import { findPython } from "../../src/script/python.ts";
 import { describeWith, uvx } from "../support/components.ts";
-import { isPosix, newFolder, run } from "./support.ts";
+import { scratch } from "../support/home.ts";
+import { isPosix, run } from "./support.ts";
 
 const python = await findPython();
 
@@ -20,9 +21,9 @@ const shimStarts = () => readFileSync(join(bin, "starts"), "utf8").length;
 
 describe.runIf(isPosix)("finding Python", () => {
   beforeEach(() => {
-    bin = newFolder();
+    bin = scratch();
     vi.stubEnv("PATH", bin);
-    vi.stubEnv("PHONE_HARNESS_HOME", newFolder());
+    vi.stubEnv("PHONE_HARNESS_HOME", scratch());
   });
 
   it("goes through a shim once, also across commands", async () => {
@@ -33,7 +34,7 @@ describe.runIf(isPosix)("finding Python", () => {
   });
 
   it("looks again when pyenv is switched or the interpreter has gone", async () => {
-    const link = join(newFolder(), "python3");
+    const link = join(scratch(), "python3");
     symlinkSync(python, link);
     shim(link);
     vi.stubEnv("PYENV_ROOT", bin);
@@ -77,11 +78,11 @@ describe.runIf(isPosix)("finding Python", () => {
 
   describeWith(uvx, "with only uv on the PATH", () => {
     it("asks uv", async () => {
-      const elsewhere = newFolder();
+      const elsewhere = scratch();
       symlinkSync(python, join(elsewhere, "python3"));
-      const settings = `UV_OFFLINE=1 UV_PYTHON_PREFERENCE=only-system UV_CACHE_DIR="${newFolder()}" PATH="${elsewhere}"`;
+      const settings = `UV_OFFLINE=1 UV_PYTHON_PREFERENCE=only-system UV_CACHE_DIR="${scratch()}" PATH="${elsewhere}"`;
       program("uv", `${settings} exec "${join(realpathSync(uvx.path), "../uv")}" "$@"`);
-      vi.stubEnv("HOME", newFolder());
+      vi.stubEnv("HOME", scratch());
       expect(realpathSync(await findPython())).toBe(realpathSync(python));
     });
   });

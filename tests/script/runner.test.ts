@@ -4,9 +4,10 @@ import { execa } from "execa";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { HarnessError } from "../../src/errors.ts";
 import { helperPrelude } from "../../src/helpers/prelude.ts";
-import { identify, isAlive } from "../../src/processes/identity.ts";
+import { identify } from "../../src/processes/identity.ts";
 import { findPython } from "../../src/script/python.ts";
-import { isPosix, newFolder, newRunner, PRELUDE, run, start } from "./support.ts";
+import { scratch } from "../support/home.ts";
+import { isPosix, newRunner, PRELUDE, run, start } from "./support.ts";
 
 const repository = process.cwd();
 afterEach(() => process.chdir(repository));
@@ -47,7 +48,7 @@ describe("a script", () => {
   });
 
   it("ends as Python does: threads finish, exit handlers run, open files are flushed", async () => {
-    const path = join(newFolder(), "notes");
+    const path = join(scratch(), "notes");
     const { stdout } = await run(`
       import atexit, threading
       notes = open(${JSON.stringify(path)}, "w")
@@ -60,7 +61,7 @@ describe("a script", () => {
   });
 
   it("that imports nothing still has its files flushed and its finalizers run", async () => {
-    const path = join(newFolder(), "notes");
+    const path = join(scratch(), "notes");
     await run(`notes = open(${JSON.stringify(path)}, "w")\nnotes.write("kept")`);
     expect(readFileSync(path, "utf8")).toBe("kept");
     expect((await run("class A:\n    def __del__(self): print('bye')\na = A()")).stdout).toBe("bye\n");
@@ -88,7 +89,7 @@ describe("a script", () => {
   });
 
   it("does not run if it was cancelled first, or if its trace cannot be recorded", async () => {
-    const path = join(newFolder(), "ran");
+    const path = join(scratch(), "ran");
     const code = `open(${JSON.stringify(path)}, "w")`;
     expect(await run(code, { signal: AbortSignal.abort() })).toMatchObject({ exitCode: 137, stopConfirmed: true });
     const onStart = () => {
@@ -134,7 +135,7 @@ describe("a failure", () => {
   it.each(["raise KeyError('ours')", "import traceback; traceback.print_stack(limit=1)  # ours", "return 'ours'"])(
     "never quotes another script.py in the working folder: %s",
     async (code) => {
-      process.chdir(newFolder());
+      process.chdir(scratch());
       writeFileSync("script.py", "theirs\n");
       const { stderr } = await run(code);
       expect(stderr).toContain(code);
@@ -208,10 +209,6 @@ describe("agent_helpers.py", () => {
     expect(stdout).toBe("agent_helpers\n4 1 False\n");
   });
 
-  it("can replace a helper, also for calls between helpers", async () => {
-    expect((await run("print(shout('a'))", { agentHelpers: "def echo(x): return 'mine'" })).stdout).toBe("MINE\n");
-  });
-
   it("fails the script with its own line, and has no helpers pre-imported", async () => {
     const end = await run("print('ran')", { agentHelpers: "\necho(1)" });
     expect(end).toMatchObject({ exitCode: 1, stdout: "" });
@@ -221,7 +218,7 @@ describe("agent_helpers.py", () => {
 
 describe("imports", () => {
   it("never come from the working folder or PYTHONPATH", async () => {
-    process.chdir(newFolder());
+    process.chdir(scratch());
     writeFileSync("planted.py", "");
     writeFileSync("colorsys.py", "print('shadowed')");
     vi.stubEnv("PYTHONPATH", process.cwd());
@@ -231,10 +228,10 @@ describe("imports", () => {
   });
 
   it.runIf(isPosix)("find the packages of the chosen Python, and those installed with --user", async () => {
-    const venv = newFolder();
+    const venv = scratch();
     await execa(await findPython(), ["-m", "venv", "--without-pip", "--system-site-packages", venv]);
     vi.stubEnv("PHONE_HARNESS_PYTHON", join(venv, "bin/python"));
-    vi.stubEnv("PYTHONUSERBASE", newFolder());
+    vi.stubEnv("PYTHONUSERBASE", scratch());
     await execa(join(venv, "bin/python"), [
       "-c",
       `import os, site
@@ -249,7 +246,7 @@ for folder, name in (site.getsitepackages()[0], "in_venv"), (site.getusersitepac
 describe("a spare", () => {
   /** A runner whose Pythons each leave a line in a file when they are ready for a script. */
   function counted(spare) {
-    const log = join(newFolder(), "ready");
+    const log = join(scratch(), "ready");
     writeFileSync(log, "");
     const prelude = `${PRELUDE}\nimport os\nwith open(${JSON.stringify(log)}, "a") as log: log.write(f"{os.getpid()} ")`;
     const ready = () => readFileSync(log, "utf8").split(" ").filter(Boolean).map(Number);
@@ -274,17 +271,15 @@ describe("a spare", () => {
     vi.stubEnv("COLOUR", "blue");
     expect((await run("import os; print(os.environ['COLOUR'])", { runner })).stdout).toBe("blue\n");
     await expect.poll(ready).toHaveLength(3);
-    process.chdir(newFolder());
+    process.chdir(scratch());
     expect((await run("import os; print(os.getcwd())", { runner })).stdout).toBe(`${process.cwd()}\n`);
   });
 
-  it("goes on close, as running scripts do, and nothing runs afterwards", async () => {
+  it("goes on close, and nothing runs afterwards", async () => {
     const { runner, ready } = counted(true);
-    const live = start("import time; time.sleep(60)", { runner });
-    await expect.poll(ready).toHaveLength(2);
+    runner.warm(false);
+    await expect.poll(ready).toHaveLength(1);
     await runner.close();
-    expect(await live.end).toMatchObject({ exitCode: 137, stopConfirmed: true });
-    expect(await isAlive(live.trace.root)).toBe(false);
     for (const pid of ready()) await expect.poll(() => identify(pid)).toBeUndefined();
     await expect(run("pass", { runner })).rejects.toThrow("shutting down");
   });

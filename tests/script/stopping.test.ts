@@ -8,7 +8,8 @@ import { RunMembers } from "../../src/processes/members.ts";
 import { stopRun } from "../../src/processes/stop.ts";
 import { TAG_VARIABLE } from "../../src/processes/tag.ts";
 import { findPython } from "../../src/script/python.ts";
-import { DESCENDANTS, isLinux, newFolder, printedProcesses, run, start, startHost, survivors } from "./support.ts";
+import { scratch } from "../support/home.ts";
+import { DESCENDANTS, isLinux, printedProcesses, run, start, startHost, survivors } from "./support.ts";
 
 const SIX_KINDS = `${DESCENDANTS}
 child()
@@ -45,7 +46,7 @@ it("an abort does not wait for a helper call", async () => {
 });
 
 it("a spare neither keeps Node alive nor outlives it", async () => {
-  const file = join(newFolder(), "pid");
+  const file = join(scratch(), "pid");
   const prelude = `import os\nopen(${JSON.stringify(file)}, "a").write(f"{os.getpid()} ")\n__all__ = []`;
   const live = startHost("pass", "open", prelude);
   const pids = () => (existsSync(file) ? readFileSync(file, "utf8").match(/\d+/g) : []);
@@ -153,8 +154,8 @@ time.sleep(60)`);
   });
 
   it("the stop is not confirmed while something still holds the script's output", async () => {
-    const address = join(newFolder(), "holder");
-    const release = join(newFolder(), "release");
+    const address = join(scratch(), "holder");
+    const release = join(scratch(), "release");
     const hold = `import os, socket, sys, time
 server = socket.socket(socket.AF_UNIX); server.bind(sys.argv[1]); server.listen(); print(flush=True)
 socket.recv_fds(server.accept()[0], 1, 1)

@@ -1,8 +1,5 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, realpathSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import dedent from "dedent";
 import { afterAll, afterEach, onTestFinished, vi } from "vitest";
@@ -24,7 +21,6 @@ export const PRELUDE = dedent`
 
 export const isLinux = process.platform === "linux";
 export const isPosix = process.platform !== "win32";
-export const newFolder = () => realpathSync(mkdtempSync(join(tmpdir(), "script-")));
 
 const runners = [];
 afterEach(() => void vi.unstubAllEnvs());
@@ -41,6 +37,7 @@ export const sharedRunner = newRunner();
 /** Starts a script, and exposes what it has printed so far. */
 export function start(code, { runner = sharedRunner, ...job } = {}) {
   const stopper = new AbortController();
+  onTestFinished(() => stopper.abort());
   const live = { stdout: "", stderr: "", trace: undefined, abort: () => stopper.abort() };
   live.end = runner.run({
     code: code.startsWith("\n") ? dedent(code) : code,

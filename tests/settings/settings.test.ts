@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import { configFolder } from "../../src/settings/folders.ts";
 import { readSettings, settingsPath } from "../../src/settings/settings.ts";
 import { cli, cliJson } from "../support/cli.ts";
-import { freshHomeEachTest, person, startCore } from "../support/core.ts";
+import { person, startCore } from "../support/core.ts";
+import { freshHomeEachTest } from "../support/home.ts";
 
 freshHomeEachTest();
 

@@ -1,20 +1,7 @@
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { beforeEach, expect, onTestFinished, vi } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { Monitor } from "../../src/control/monitor.ts";
 import { Core } from "../../src/core/core.ts";
-
-export const scratch = () => mkdtempSync(join(tmpdir(), "s-"));
-
-/** Gives each test of the file its own settings, history, leases and agent workspace. */
-export function freshHomeEachTest() {
-  beforeEach(() => {
-    vi.stubEnv("PHONE_HARNESS_HOME", scratch());
-    vi.stubEnv("PH_AGENT_WORKSPACE", scratch());
-    onTestFinished(() => void vi.unstubAllEnvs());
-  });
-}
+import { CHAT_LIMIT } from "../../src/gate/prompt.ts";
 
 export const owner = (session = "main") => ({ standing: "owner", label: `chat ${session}`, session });
 export const person = { standing: "person", label: "a terminal" };
@@ -24,7 +11,7 @@ export async function startCore(options = {}) {
   const core = await Core.start({ client: "mcp", ...options });
   onTestFinished(() => core.close());
   const admit = (code, request = {}) =>
-    core.admit({ code, phone: "virtual", caller: owner(), chat: { limit: 500 }, ...request });
+    core.admit({ code, phone: "virtual", caller: owner(), chat: { limit: CHAT_LIMIT }, ...request });
   const answered = async (answer, code, request) => {
     const ticket = await admit(code, request);
     expect(ticket.prompt).toBeDefined();

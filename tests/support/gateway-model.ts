@@ -6,7 +6,7 @@ import { json } from "node:stream/consumers";
 const MARK = /plan-[0-9a-f]{8}/g;
 
 /** A model on loopback that follows plans. It speaks streamed chat completions, as much as a Gateway needs. */
-export async function startModel(port = 0) {
+export async function startModel() {
   const plans = new Map();
   const server = createServer(async (request, response) => {
     // Before a scheduled job, the Gateway checks that the server is up.
@@ -17,7 +17,7 @@ export async function startModel(port = 0) {
     response.write(chunk({ delta: { role: "assistant", ...delta } }));
     response.write(chunk({ delta: {}, finish_reason: delta.tool_calls ? "tool_calls" : "stop" }));
     response.end("data: [DONE]\n\n");
-  }).listen(port, "127.0.0.1");
+  }).listen(0, "127.0.0.1");
   await once(server, "listening");
 
   // The Gateway adds user messages of its own, so a plan is found by its mark, wherever that stands.

@@ -7,8 +7,8 @@ import { execa } from "execa";
 import { packagePath } from "../../src/package-path.ts";
 import { connectClient } from "./gateway-client.ts";
 import { freePort } from "./net.ts";
+import { node24Path as node } from "./peers.ts";
 
-const node = process.env.TEST_NODE24 ?? packagePath("tests/openclaw/.cache/node/bin/node");
 const entry = join(process.env.TEST_OPENCLAW ?? packagePath("tests/openclaw/node_modules/openclaw"), "openclaw.mjs");
 
 export const openclaw = {

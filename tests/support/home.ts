@@ -1,7 +1,9 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { onTestFinished, vi } from "vitest";
+import { beforeEach, onTestFinished, vi } from "vitest";
+
+export const scratch = () => realpathSync(mkdtempSync(join(tmpdir(), "s-")));
 
 /** Sets variables until the test ends. */
 export function setEnv(variables) {
@@ -11,7 +13,7 @@ export function setEnv(variables) {
 
 /** Empty Phone Harness folders for one test. */
 export function freshHome() {
-  const home = mkdtempSync(join(tmpdir(), "home-"));
+  const home = scratch();
   setEnv({ PHONE_HARNESS_HOME: home });
   return {
     path: (name) => join(home, name),
@@ -21,4 +23,9 @@ export function freshHome() {
       writeFileSync(join(home, name), typeof content === "string" ? content : JSON.stringify(content));
     },
   };
+}
+
+/** Gives each test of the file its own settings, history, leases and agent workspace. */
+export function freshHomeEachTest() {
+  beforeEach(() => setEnv({ PHONE_HARNESS_HOME: scratch(), PH_AGENT_WORKSPACE: scratch() }));
 }

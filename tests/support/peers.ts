@@ -15,7 +15,7 @@ export interface PeerTarget {
   env: Record<string, string>;
 }
 
-const node24Path = process.env.TEST_NODE24 ?? packagePath("tests/openclaw/.cache/node/bin/node");
+export const node24Path = process.env.TEST_NODE24 ?? packagePath("tests/openclaw/.cache/node/bin/node");
 
 export const node24 = {
   name: "Node 24",

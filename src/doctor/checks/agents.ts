@@ -1,13 +1,13 @@
+import { AUTO_RUN_SETTING, PLUGIN_ID } from "../../contracts/openclaw.ts";
 import { MAX_TIMEOUT_SECONDS } from "../../core/timeout.ts";
 import { AUTO_RUN_VARIABLE, autoRunToggle } from "../../gate/auto-run.ts";
 import { readSettings } from "../../settings/settings.ts";
+import { isYes } from "../../words.ts";
 import { type Check, type Finding, irrelevant, pass } from "../check.ts";
 import { type Agent, agentsOf } from "../openclaw-agents.ts";
 import { dotEnvVariable, type OpenClawConfig } from "../openclaw-config.ts";
 import type { Scene } from "../scene.ts";
 import { byOpenClaw, NO_CONFIG } from "./openclaw.ts";
-
-const AUTO_RUN_SETTING = "plugins.entries.phone-harness.config.classifierAutoRun";
 
 const idsOf = (agents: Agent[]): string => agents.map(({ id }) => id).join(", ");
 const withTool = (config: OpenClawConfig): Agent[] => agentsOf(config).filter(({ obstacle }) => !obstacle);
@@ -93,8 +93,8 @@ async function gatewayAutoRun(scene: Scene): Promise<{ value: boolean; source: s
   ]
     .map((value) => value?.trim())
     .find(Boolean);
-  if (variable) return { value: /^(1|true|yes|on)$/i.test(variable), source: AUTO_RUN_VARIABLE };
-  return { value: plugins?.entries?.["phone-harness"]?.config?.classifierAutoRun === true, source: AUTO_RUN_SETTING };
+  if (variable) return { value: isYes(variable), source: AUTO_RUN_VARIABLE };
+  return { value: plugins?.entries?.[PLUGIN_ID]?.config?.classifierAutoRun === true, source: AUTO_RUN_SETTING };
 }
 
 function turnOff(source: string): string {

@@ -1,5 +1,6 @@
 import satisfies from "semver/functions/satisfies.js";
 import manifest from "../../../package.json" with { type: "json" };
+import { PLUGIN_ID } from "../../contracts/openclaw.ts";
 import { type Check, type Finding, irrelevant, pass, skip } from "../check.ts";
 import { byRunning } from "../commands.ts";
 import { onPath } from "../host-facts.ts";
@@ -8,7 +9,6 @@ import { usesAdb } from "./adb.ts";
 
 // Nothing here is a `fail`: `run` and `mcp` work without OpenClaw.
 
-const PLUGIN_ID = "phone-harness";
 export const NO_CONFIG = irrelevant("This user has no OpenClaw configuration.");
 
 export const openclaw: Check = {
@@ -88,10 +88,7 @@ export const gatewayPath: Check = {
 };
 
 /** What an agent may do is the owner's decision, so these never run unattended. */
-export function byOpenClaw(...commands: string[][]): Pick<Finding, "fix" | "remedy"> {
-  const { fix, remedy } = byRunning(
-    commands.map((args) => ({ words: ["openclaw", ...args] })),
-    true,
-  );
+export function byOpenClaw(args: string[]): Pick<Finding, "fix" | "remedy"> {
+  const { fix, remedy } = byRunning([{ words: ["openclaw", ...args] }], true);
   return onPath("openclaw") ? { fix, remedy } : { fix };
 }

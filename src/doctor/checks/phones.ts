@@ -1,9 +1,10 @@
 import { HarnessError } from "../../errors.ts";
+import { isAddress } from "../../phone/android/adb-address.ts";
 import { notReadyMessage } from "../../phone/android/device-list.ts";
 import { shell } from "../../phone/android/shell.ts";
 import type { PhoneInfo } from "../../phone/phone.ts";
 import { NoPhone, phoneLabel } from "../../phone/phones.ts";
-import { attachPhone, awaitPhone, connectTo, isAddress } from "../attach-android.ts";
+import { attachPhone, awaitPhone, connectTo } from "../attach-android.ts";
 import { type Check, type Finding, irrelevant, pass } from "../check.ts";
 import type { Scene } from "../scene.ts";
 

@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import pLimit from "p-limit";
 import { packagePath } from "../../package-path.ts";
+import { within } from "../../time.ts";
 import type { Node } from "./tree.ts";
 
 export type Token = [type: string, text: string];
@@ -15,7 +16,7 @@ export type Parse =
 
 export interface ParserOptions {
   python: () => Promise<string>;
-  /** How long one parse may take. The default leaves room in the 15 s that OpenClaw gives a hook. */
+  /** How long one parse may take. */
   timeoutMs?: number;
 }
 
@@ -75,17 +76,8 @@ export class Parser {
   }
 
   private async ask({ child, answers }: Worker, source: string): Promise<Parse> {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(reject, this.timeoutMs);
-    });
-    try {
-      child.stdin.write(`${JSON.stringify(source)}\n`);
-      const answer = await Promise.race([answers.next(), late]);
-      return JSON.parse(answer.value);
-    } finally {
-      clearTimeout(timer);
-    }
+    child.stdin.write(`${JSON.stringify(source)}\n`);
+    return JSON.parse((await within({ seconds: this.timeoutMs / 1000 }, () => answers.next())).value);
   }
 
   private async stop(): Promise<void> {

@@ -1,4 +1,4 @@
-import { visibleLine } from "../../visible-text.ts";
+import { spell, visibleLine } from "../../visible-text.ts";
 import type { Token } from "./parser.ts";
 
 const NEW_LINE = "⏎";
@@ -118,8 +118,4 @@ function showText(text: string): string {
 function showWord(word: string): string {
   const mixed = /[a-z]/i.test(word) && /[\p{Script=Cyrillic}\p{Script=Greek}]/u.test(word);
   return mixed || word !== word.normalize("NFC") ? word.replace(NOT_ASCII, spell) : word;
-}
-
-function spell(character: string): string {
-  return `\\u{${character.codePointAt(0)?.toString(16).toUpperCase()}}`;
 }

@@ -13,7 +13,6 @@ interface Fields {
   For: { target: Node };
   FunctionDef: { name: string; args: Node };
   Global: { names: string[] };
-  Import: { names: NodeOf<"alias">[] };
   ImportFrom: { module: string | null; names: NodeOf<"alias">[]; level: number };
   /** `arg` is null for `**mapping`. */
   keyword: { arg: string | null; value: Node };

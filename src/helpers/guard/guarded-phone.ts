@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { HarnessError } from "../../errors.ts";
 import type { OpArgs, OpName, OpResult, Phone, Point, UiNode } from "../../phone/phone.ts";
+import { unsupported } from "../../phone/phone.ts";
 import type { RunContext } from "../context.ts";
 import { areaOf, contains } from "../geometry.ts";
 import { BlockedApps } from "./blocked-apps.ts";
@@ -10,7 +11,7 @@ import { RecentReads } from "./recent-reads.ts";
 import { isAimed, leavesScreenAlone, pointsOf, type Request, typedBy } from "./requests.ts";
 
 /** The owner used the phone between a read and the input that was aimed by it. */
-export class ScreenChanged extends HarnessError {
+class ScreenChanged extends HarnessError {
   constructor() {
     super("The screen changed while the owner had the phone paused, so nothing was sent. Read it again.");
   }
@@ -48,9 +49,8 @@ export class GuardedPhone {
     return this.phone.ops.has(op);
   }
 
-  unsupported(ability: string, advice = ""): HarnessError {
-    const who = this.backend === "remote" ? "this cloud phone" : this.backend;
-    return new HarnessError(`${who} cannot '${ability}'${advice && `. ${advice}`}`, "Unsupported");
+  unsupported(ability: string, advice?: string): HarnessError {
+    return unsupported(this.phone.backend, ability, advice);
   }
 
   async send<Name extends OpName>(op: Name, args: OpArgs<Name>): Promise<OpResult<Name>> {

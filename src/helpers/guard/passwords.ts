@@ -1,5 +1,5 @@
 import { HarnessError } from "../../errors.ts";
-import type { Point, UiNode } from "../../phone/phone.ts";
+import { isFocusedField, type Point, type UiNode } from "../../phone/phone.ts";
 import { contains } from "../geometry.ts";
 
 const HAND_BACK = "Ask the user to type the password. The owner can lift this rule for a phone (allowPasswords).";
@@ -15,7 +15,7 @@ export function refusePasswordTyping(nodes: UiNode[], typed: string): void {
   const passwords = nodes.filter((node) => node.password);
   if (passwords.length === 0) return;
   if (passwords.some((node) => node.focused)) refuse(`The focused field is a password field. ${HAND_BACK}`);
-  if (!nodes.some((node) => node.focused && node.editable)) {
+  if (!nodes.some(isFocusedField)) {
     refuse("No field has the focus, and a password field on this screen could take it. Tap the field to type in.");
   }
   if (movesFocus(typed)) {

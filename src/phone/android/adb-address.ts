@@ -23,3 +23,11 @@ export function parseAddress(address: string): Endpoint {
 export function isLoopback({ host }: Endpoint): boolean {
   return ["127.0.0.1", "localhost", "::1"].includes(host);
 }
+
+export function isAddress(text: string): boolean {
+  try {
+    return !text.startsWith("-") && Boolean(parseAddress(text));
+  } catch {
+    return false;
+  }
+}

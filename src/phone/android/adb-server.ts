@@ -1,13 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { AdbServerClient, type AdbSocket } from "@yume-chan/adb";
 import { HarnessError, hasCode, messageOf } from "../../errors.ts";
 import { adbProgram } from "../../settings/package-files.ts";
+import { pollUntil, within } from "../../time.ts";
 import { visibleLine } from "../../visible-text.ts";
 import type { FoundPhone, PhoneSource } from "../phone.ts";
 import { defaultAdbAddress, isLoopback, parseAddress } from "./adb-address.ts";
 import { AndroidDevice } from "./device.ts";
 import { type ListedDevice, notReadyMessage, parseDeviceList } from "./device-list.ts";
-import { converse, exchange, type Link, LinkError, within } from "./link.ts";
+import { converse, exchange, type Link, LinkError } from "./link.ts";
 import { excerpt } from "./shell.ts";
 import { connectTcp } from "./tcp.ts";
 
@@ -52,16 +52,14 @@ export class AdbServer implements PhoneSource {
     // adb answers "already connected" for an entry whose connection has died.
     if ((await this.#listed(address))?.state === "offline") await this.#query(`host:disconnect:${address}`);
     const answer = await this.#query(`host:connect:${address}`, CONNECT_SECONDS);
-    const deadline = performance.now() + QUERY_SECONDS * 1000;
-    for (;;) {
-      const listed = await this.#listed(address);
-      if (!listed)
-        throw new HarnessError(
-          `adb could not connect to ${address} (${excerpt(answer)}). Check the address and retry.`,
-        );
-      if (listed.state === "ready" || performance.now() > deadline) return this.#found(listed, id);
-      await sleep(POLL_MS);
-    }
+    const pace = { limitMs: QUERY_SECONDS * 1000, everyMs: POLL_MS };
+    const listed = await pollUntil(
+      () => this.#listed(address),
+      (now) => !now || now.state === "ready",
+      pace,
+    );
+    if (listed) return this.#found(listed, id);
+    throw new HarnessError(`adb could not connect to ${address} (${excerpt(answer)}). Check the address and retry.`);
   }
 
   /** As `adb disconnect`. A phone that is gone already is no error. */

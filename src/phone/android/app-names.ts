@@ -1,3 +1,5 @@
+import { distance } from "fastest-levenshtein";
+
 /** Popular apps whose package does not spell their name. The first one installed is meant. */
 const ALIASES = new Map(
   Object.entries({
@@ -67,8 +69,7 @@ export function packagesNamed(name: string, installed: readonly string[]): strin
 }
 
 /** The few names or packages most like `name`, to offer instead of it. */
-export async function nearestNames(name: string, known: readonly string[]): Promise<string[]> {
-  const { distance } = await import("fastest-levenshtein");
+export function nearestNames(name: string, known: readonly string[]): string[] {
   const key = nameKey(name);
   const score = (candidate: string) => (nameKey(candidate).includes(key) ? 0 : distance(key, spelledName(candidate)));
   return [...new Set(known)].sort((a, b) => score(a) - score(b)).slice(0, 8);

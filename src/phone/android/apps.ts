@@ -1,6 +1,7 @@
 import { escapeArg } from "@yume-chan/adb";
 import { HarnessError } from "../../errors.ts";
 import { visibleLine } from "../../visible-text.ts";
+import { UnknownApp } from "../phone.ts";
 import { findIcons } from "./app-drawer.ts";
 import { nameKey, nearestNames, packagesNamed } from "./app-names.ts";
 import type { Call } from "./call.ts";
@@ -27,7 +28,7 @@ export class Apps {
   async resolve(call: Call, name: string): Promise<string> {
     const found = await this.#find(call, name);
     if (found) return found.id;
-    throw await this.#unknown(name, []);
+    throw this.#unknown(name, []);
   }
 
   async launch(call: Call, name: string, fresh: boolean): Promise<string> {
@@ -69,10 +70,10 @@ export class Apps {
   }
 
   async #tapIcon(call: Call, name: string): Promise<string> {
-    if (PACKAGE_ID.test(name)) throw await this.#unknown(name, []);
+    if (PACKAGE_ID.test(name)) throw this.#unknown(name, []);
     const { icons, labels } = await findIcons(call, name);
     const [icon] = icons;
-    if (!icon) throw await this.#unknown(name, labels);
+    if (!icon) throw this.#unknown(name, labels);
     if (icons.length > 1)
       throw ambiguous(name, `${icons.length} icons in the app list; list_apps() has their packages`);
     await tap(call, icon);
@@ -83,9 +84,9 @@ export class Apps {
     return front;
   }
 
-  async #unknown(name: string, labels: string[]): Promise<HarnessError> {
-    const nearest = await nearestNames(name, [...labels, ...this.#launchers.keys()]);
-    return new HarnessError(
+  #unknown(name: string, labels: string[]): HarnessError {
+    const nearest = nearestNames(name, [...labels, ...this.#launchers.keys()]);
+    return new UnknownApp(
       `No app called "${visibleLine(name)}" was found, so nothing was started. ` +
         `The nearest are: ${visibleLine(nearest.join(", "))}. list_apps() has every package.`,
     );
@@ -103,7 +104,7 @@ export async function startActivity(call: Call, intent: string): Promise<void> {
 }
 
 function ambiguous(name: string, candidates: string): HarnessError {
-  return new HarnessError(
+  return new UnknownApp(
     `"${visibleLine(name)}" fits several apps, so nothing was started. Give a package: ${candidates}.`,
   );
 }

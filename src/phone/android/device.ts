@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { HarnessError } from "../../errors.ts";
 import type { Bounds, OpArgs, OpName, OpResult, Phone } from "../phone.ts";
+import { unsupported } from "../phone.ts";
 import { Apps } from "./apps.ts";
 import type { Call } from "./call.ts";
 import { capture } from "./capture.ts";
@@ -61,7 +61,7 @@ export class AndroidDevice {
         inTurn(() => {
           signal.throwIfAborted();
           const handler = this.#handlers[op];
-          if (!handler) throw new HarnessError(`android cannot '${op}'`, "Unsupported");
+          if (!handler) throw unsupported("android", op);
           return handler({ ...this.#parts, signal }, args);
         }),
       release: () => inTurn(() => reader.release()),

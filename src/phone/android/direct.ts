@@ -1,8 +1,9 @@
 import { AdbDaemonTransport, AdbPacket, AdbPacketSerializeStream } from "@yume-chan/adb";
 import { StructDeserializeStream } from "@yume-chan/stream-extra";
+import { within } from "../../time.ts";
 import type { PhoneSource } from "../phone.ts";
 import { AndroidDevice } from "./device.ts";
-import { type Link, within } from "./link.ts";
+import type { Link } from "./link.ts";
 import { connectTcp } from "./tcp.ts";
 
 interface Connection {

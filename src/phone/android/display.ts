@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { HarnessError } from "../../errors.ts";
+import { pollUntil } from "../../time.ts";
 import { visibleLine } from "../../visible-text.ts";
 import type { Link } from "./link.ts";
 import { shell } from "./shell.ts";
@@ -11,8 +11,7 @@ export const SYSTEM_UI = "com.android.systemui";
 /** Shorter than Android's shortest screen timeout. Inputs check the lock screen again for themselves. */
 const AWAKE_TRUST_MS = 5000;
 const SIZE_TRUST_MS = 100;
-const WAKE_MS = 3000;
-const WAKE_POLL_MS = 50;
+const WAKING = { limitMs: 3000, everyMs: 50 };
 
 /** Whether the screen is on and unlocked, and how large it is. */
 export class Display {
@@ -71,12 +70,7 @@ export class Display {
 
   async #bringAbout(command: string, done: (state: WindowState) => boolean, signal: AbortSignal): Promise<WindowState> {
     await shell(this.link, command, { signal, finish: true });
-    const deadline = performance.now() + WAKE_MS;
-    for (;;) {
-      const state = await this.read(signal);
-      if (done(state) || performance.now() > deadline) return state;
-      await sleep(WAKE_POLL_MS);
-    }
+    return pollUntil(() => this.read(signal), done, WAKING);
   }
 }
 

@@ -1,11 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { pollUntil } from "../../time.ts";
 import type { Call } from "./call.ts";
 import { APP_WINDOW } from "./hierarchy.ts";
 import { shell } from "./shell.ts";
 import { activityPackage } from "./window-state.ts";
 
-const ARRIVAL_MS = 4000;
-const POLL_MS = 30;
+const ARRIVING = { limitMs: 4000, everyMs: 30 };
 
 export async function foregroundApp({ display, link, reader, signal }: Call): Promise<string | null> {
   const focus = reader.running ? (await reader.read("focus"))?.headers : undefined;
@@ -34,11 +33,10 @@ export function parseVisiblePackages(dump: string): string[] {
 }
 
 /** The app in front once `arrived` accepts it, or whichever is there when the wait ends. */
-export async function awaitForeground(call: Call, arrived: (app: string) => boolean): Promise<string | null> {
-  const deadline = performance.now() + ARRIVAL_MS;
-  for (;;) {
-    const app = await foregroundApp(call);
-    if ((app && arrived(app)) || performance.now() > deadline) return app;
-    await sleep(POLL_MS, undefined, { signal: call.signal });
-  }
+export function awaitForeground(call: Call, arrived: (app: string) => boolean): Promise<string | null> {
+  return pollUntil(
+    () => foregroundApp(call),
+    (app) => app && arrived(app),
+    { ...ARRIVING, signal: call.signal },
+  );
 }

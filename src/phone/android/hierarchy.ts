@@ -1,5 +1,5 @@
 import { Parser } from "htmlparser2";
-import type { UiNode } from "../phone.ts";
+import { isFocusedField, type UiNode } from "../phone.ts";
 import type { Size } from "./window-state.ts";
 
 export interface Hierarchy {
@@ -50,7 +50,7 @@ export function parseHierarchy(xml: string, screen: Size = UNBOUNDED): Hierarchy
       if (isEmpty(reachable)) continue;
       const node = toNode(attributes, reachable, depth);
       hierarchy.nodes.push(node);
-      if (node.focused && node.editable && attributes["selection-start"]) {
+      if (isFocusedField(node) && attributes["selection-start"]) {
         const ends = [Number(attributes["selection-start"]), Number(attributes["selection-end"])];
         hierarchy.selection = { start: Math.min(...ends), end: Math.max(...ends) };
       }
@@ -153,5 +153,3 @@ function uncovered(rect: Rect, cover: Rect): Rect {
     ? { ...rect, bottom: cover.top }
     : { ...rect, top: cover.bottom };
 }
-
-export const isFocusedField = (node: UiNode): boolean => node.focused && node.editable;

@@ -1,5 +1,6 @@
 import type { AdbSocket } from "@yume-chan/adb";
 import { HarnessError, messageOf } from "../../errors.ts";
+import { isTimeout, within } from "../../time.ts";
 import { visibleLine } from "../../visible-text.ts";
 
 /** The way to one phone's adbd. */
@@ -55,27 +56,6 @@ export async function converse<Result>(
   }
 }
 
-/** Runs `work`, but gives up on it, and tells it so through `cut`, once the limits are passed. */
-export async function within<Result>(
-  { seconds, signal }: Limits,
-  work: (cut: AbortSignal) => Promise<Result>,
-): Promise<Result> {
-  const cut = new AbortController();
-  const abort = () => cut.abort(signal?.reason);
-  const expire = () => cut.abort(new HarnessError(`no answer within ${seconds} s`, "TimeoutError"));
-  const timer = Number.isFinite(seconds) ? setTimeout(expire, Math.min(seconds * 1000, 2 ** 31 - 1)) : undefined;
-  signal?.addEventListener("abort", abort);
-  try {
-    return await new Promise((resolve, reject) => {
-      cut.signal.addEventListener("abort", () => reject(cut.signal.reason));
-      work(cut.signal).then(resolve, reject);
-    });
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener("abort", abort);
-  }
-}
-
 /** Sends `request`, if there is one, and reads until the other side closes. */
 export async function exchange(socket: AdbSocket, request?: Uint8Array): Promise<Buffer> {
   // When the write fails, the reply, or the lack of one, says why.
@@ -87,10 +67,6 @@ export async function exchange(socket: AdbSocket, request?: Uint8Array): Promise
   const chunks: Uint8Array[] = [];
   for await (const chunk of socket.readable) chunks.push(chunk);
   return Buffer.concat(chunks);
-}
-
-export function isTimeout(error: unknown): boolean {
-  return error instanceof HarnessError && error.pythonType === "TimeoutError";
 }
 
 function lostContact(link: Link, cause: unknown): LinkError {

@@ -1,6 +1,7 @@
 import { HarnessError } from "../../errors.ts";
+import { isTimeout } from "../../time.ts";
 import type { Call } from "./call.ts";
-import { isTimeout, LinkError } from "./link.ts";
+import { LinkError } from "./link.ts";
 import { excerpt, shell } from "./shell.ts";
 
 /** The adb server gives a request's length in four hex digits. */

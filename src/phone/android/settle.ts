@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { HarnessError } from "../../errors.ts";
-import type { UiNode } from "../phone.ts";
-import { type Hierarchy, isFocusedField } from "./hierarchy.ts";
+import { isFocusedField, type UiNode } from "../phone.ts";
+import type { Hierarchy } from "./hierarchy.ts";
 import { identical, looksUnfinished, reallyChanged, unmoved } from "./screen-change.ts";
 
 /** An input whose effect no read has shown yet. */

@@ -1,9 +1,8 @@
 import { escapeArg } from "@yume-chan/adb";
 import { HarnessError } from "../../errors.ts";
 import { visibleLine } from "../../visible-text.ts";
-import type { UiNode } from "../phone.ts";
+import { isFocusedField, type UiNode } from "../phone.ts";
 import type { Call } from "./call.ts";
-import { isFocusedField } from "./hierarchy.ts";
 import { inject, injectResident } from "./inject.ts";
 import { KEY } from "./keys.ts";
 

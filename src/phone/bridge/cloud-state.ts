@@ -3,8 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
 import { HarnessError } from "../../errors.ts";
 import { stateFolder } from "../../settings/folders.ts";
-import { writeJson } from "../../settings/json-file.ts";
-import { readChecked } from "../../settings/package-files.ts";
+import { readChecked, writeJson } from "../../settings/json-file.ts";
 
 const secret = z.string().check(z.minLength(1));
 const adbLink = z.object({ kind: z.literal("adb"), host: z.string(), port: z.coerce.number(), code: secret });

@@ -3,6 +3,7 @@ import type * as z from "zod/mini";
 import { HarnessError, type PythonErrorType } from "../../errors.ts";
 import { describeIssue } from "../../validate.ts";
 import type { OpArgs, OpName, OpResult, Phone, PublicOps } from "../phone.ts";
+import { unsupported } from "../phone.ts";
 import { Child, type Failure } from "./child.ts";
 import { type Link, redact } from "./cloud-state.ts";
 import { RESULTS } from "./results.ts";
@@ -54,7 +55,7 @@ export class BridgeDriver implements Phone {
 
   send<Name extends OpName>(op: Name, args: OpArgs<Name>, signal: AbortSignal): Promise<OpResult<Name>> {
     return this.#inTurn(signal, async (signal) => {
-      if (!this.ops.has(op)) throw new HarnessError(`${this.#name()} cannot '${op}'`, "Unsupported");
+      if (!this.ops.has(op)) throw unsupported(this.backend, op);
       if (this.backend === "iphone-mirroring") checkTypable(args);
       const target = this.#options.target();
       const child = await this.#freshChild(target, signal);
@@ -121,10 +122,6 @@ export class BridgeDriver implements Phone {
       (target.kind ? redact(message, target) : message) + (unknown ? warning : ""),
       PYTHON_TYPES.find((known) => known === type),
     );
-  }
-
-  #name(): string {
-    return this.backend === "remote" ? "this cloud phone" : this.backend;
   }
 }
 

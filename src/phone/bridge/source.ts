@@ -1,5 +1,4 @@
 import { HarnessError } from "../../errors.ts";
-import { defaultPlatform, primaryAndroid } from "../../settings/package-files.ts";
 import type { AdbServer } from "../android/adb-server.ts";
 import type { FoundPhone, Phone, PhoneSource } from "../phone.ts";
 import { openCloudAndroid } from "./cloud-android.ts";
@@ -22,8 +21,6 @@ export interface BridgeOptions {
 
 /** The phones that the Phone Harness package knows: cloud sessions, and the iPhone that a Mac mirrors. */
 export class Bridge implements PhoneSource {
-  readonly defaultPlatform = defaultPlatform;
-  readonly primaryAndroid = primaryAndroid;
   readonly #options: BridgeOptions;
   readonly #drivers = new Map<string, BridgeDriver>();
 

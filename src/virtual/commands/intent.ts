@@ -6,8 +6,18 @@ export const LAUNCHER = "android.intent.category.LAUNCHER";
 const HOME = "android.intent.category.HOME";
 const VIEW = "android.intent.action.VIEW";
 const VALUE_COUNTS = {
-  ...{ "-a": 1, "-c": 1, "-d": 1, "-f": 1, "-n": 1, "-p": 1, "-t": 1, "--user": 1 },
-  ...{ "-e": 2, "--es": 2, "--ei": 2, "--ez": 2 },
+  "-a": 1,
+  "-c": 1,
+  "-d": 1,
+  "-f": 1,
+  "-n": 1,
+  "-p": 1,
+  "-t": 1,
+  "--user": 1,
+  "-e": 2,
+  "--es": 2,
+  "--ei": 2,
+  "--ez": 2,
 };
 
 export interface Intent {

@@ -83,7 +83,16 @@ const test: Program = async (args, process) => {
 };
 
 export const TOYBOX: Record<string, Program> = {
-  ...{ cat, echo, grep, head, ls, printf, rm, sha256sum, sleep, test },
+  cat,
+  echo,
+  grep,
+  head,
+  ls,
+  printf,
+  rm,
+  sha256sum,
+  sleep,
+  test,
   "[": (args, process) => test(args.slice(0, -1), process),
   true: () => 0,
   false: () => 1,

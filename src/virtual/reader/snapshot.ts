@@ -51,9 +51,17 @@ export async function snapshot(session: Session, idleTimeout: number): Promise<R
   await conditions.spend("readerPerNode", nodeCount);
   return {
     headers: {
-      ...{ waitForIdleTimeoutMs: idleTimeout, maxDepth, maxNodes, ...display },
-      ...{ rootPresent: true, cacheInvalidated: true, captureMode: "interactive-windows" },
-      ...{ windowCount: windows.length, nodeCount, truncated, elapsedMs: Math.round(performance.now() - start) },
+      waitForIdleTimeoutMs: idleTimeout,
+      maxDepth,
+      maxNodes,
+      ...display,
+      rootPresent: true,
+      cacheInvalidated: true,
+      captureMode: "interactive-windows",
+      windowCount: windows.length,
+      nodeCount,
+      truncated,
+      elapsedMs: Math.round(performance.now() - start),
     },
     body: `<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rotation="0">${roots.join("")}</hierarchy>`,
   };

@@ -1,7 +1,10 @@
-import { FONT } from "../assets.ts";
+import { packagePath } from "../../package-path.ts";
+import { remember } from "../../remember.ts";
 import { drawScreen } from "./draw.ts";
 import type { Ui } from "./ui.ts";
 
+/** Shipped, because screenshots must be legible on a machine that has no fonts. */
+const FONT = packagePath("dist/fonts/DejaVuSans.ttf");
 const CACHED_SCREENS = 32;
 const RGBA_8888 = 1;
 const SRGB = 1;
@@ -22,10 +25,7 @@ export async function screenshot(ui: Ui, format: "png" | "raw"): Promise<Buffer>
 
 function render(svg: string): Promise<Buffer> {
   const picture = pictures.get(svg) ?? imaging().then((sharp) => sharp(Buffer.from(svg)).png().toBuffer());
-  pictures.delete(svg);
-  pictures.set(svg, picture);
-  for (const oldest of [...pictures.keys()].slice(0, -CACHED_SCREENS)) pictures.delete(oldest);
-  return picture;
+  return remember(pictures, svg, picture, CACHED_SCREENS);
 }
 
 /** screencap's own format: width, height, pixel format and colour space, then the pixels. */

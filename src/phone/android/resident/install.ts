@@ -1,7 +1,8 @@
 import { escapeArg } from "@yume-chan/adb";
 import { HarnessError } from "../../../errors.ts";
 import { packagePath } from "../../../package-path.ts";
-import { converse, exchange, isTimeout, type Link } from "../link.ts";
+import { isTimeout } from "../../../time.ts";
+import { converse, exchange, type Link } from "../link.ts";
 import { excerpt, shell } from "../shell.ts";
 import { READER_APK, readPinnedApk } from "./apk.ts";
 

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { HarnessError, messageOf } from "../../../errors.ts";
-import { isTimeout, type Link, LinkError } from "../link.ts";
+import { isTimeout } from "../../../time.ts";
+import { type Link, LinkError } from "../link.ts";
 import { excerpt } from "../shell.ts";
 import { installReader, probeReader } from "./install.ts";
 import { type ReaderRequest, type Reply, Session } from "./session.ts";

@@ -1,7 +1,8 @@
 import { randomInt, randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { HarnessError } from "../../../errors.ts";
-import { converse, exchange, type Link, within } from "../link.ts";
+import { within } from "../../../time.ts";
+import { converse, exchange, type Link } from "../link.ts";
 import { excerpt, shell } from "../shell.ts";
 import { READER_APK, STOP_READER } from "./apk.ts";
 
