@@ -46,7 +46,7 @@ export function hostNotices(api: OpenClawPluginApi): string[] {
       "OpenClaw stops a script after about 15 minutes. For longer ones, set its diagnostics.enabled to false.",
     );
   }
-  if (autoRunToggle(defaultSettings(), hostAutoRun(api)).value && !autoRunSetting(api)) {
+  if (autoRunToggle(defaultSettings()).value && !autoRunSetting(api)) {
     notices.push(`Auto-run is on through ${AUTO_RUN_VARIABLE}, which \`openclaw security audit\` does not report.`);
   }
   return notices;

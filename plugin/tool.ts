@@ -9,6 +9,8 @@ import { admitCall, cancelCall, claimCall } from "./calls.ts";
 const FIRST = 1_000_000;
 /** The first script may have to wait for Python or the phone package to be fetched. */
 const ADMIT_MS = 180_000;
+/** For the smallest models OpenClaw keeps 16,000 characters of a result, screenshots' captions included. */
+const RESULT_ROOM = 14_500;
 const UPDATE_MS = 500;
 const UPDATE_LENGTH = 2000;
 
@@ -48,7 +50,7 @@ function phoneExec({ sessionKey, senderIsOwner }: OpenClawPluginToolContext): An
       const result = await ticket.run({ ...progress, signal }).finally(progress.stop);
       const { id, phone, outcome, exitCode, timedOut, stopConfirmed, confined } = result;
       const details = { id, phone, outcome, exitCode, timedOut, stopConfirmed, confined };
-      return { content: await harness.toolContent(result), details };
+      return { content: await harness.toolContent(result, RESULT_ROOM), details };
     },
   };
 }

@@ -1,4 +1,5 @@
-import { describeFinding } from "../contracts/inspection.ts";
+import { describeFinding, type Inspection } from "../contracts/inspection.ts";
+import { messageOf } from "../errors.ts";
 import { agentWorkspace, readAgentHelpers } from "../gate/agent-helpers.ts";
 import { autoRunToggle } from "../gate/auto-run.ts";
 import { Inspector } from "../gate/inspect/inspector.ts";
@@ -11,9 +12,7 @@ import { type JsonOption, print } from "./action.ts";
 import { readScript } from "./script-input.ts";
 
 export async function check(file: string | undefined, options: JsonOption): Promise<void> {
-  const code = cleanSource(await readScript(file));
-  const inspector = new Inspector({ python: findPython });
-  const inspection = await inspector.inspect(code, readAgentHelpers(agentWorkspace())).finally(() => inspector.close());
+  const inspection = await inspect(await readScript(file));
   const length = shownLength(promptText(inspection, autoRunToggle(readSettings()).value));
   const reasons = inspection.reasons.map(describeFinding);
   const problems = inspection.problems.map(describeFinding);
@@ -33,4 +32,15 @@ export async function check(file: string | undefined, options: JsonOption): Prom
     ),
   );
   if (problems.length > 0) process.exitCode = 1;
+}
+
+async function inspect(script: string): Promise<Inspection> {
+  let code: string;
+  try {
+    code = cleanSource(script);
+  } catch (error) {
+    return { problems: [{ line: 0, text: messageOf(error) }], reasons: [{ line: 0, text: "is no script" }], shown: "" };
+  }
+  const inspector = new Inspector({ python: findPython });
+  return inspector.inspect(code, readAgentHelpers(agentWorkspace())).finally(() => inspector.close());
 }

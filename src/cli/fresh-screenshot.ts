@@ -10,9 +10,9 @@ export async function freshScreenshot(monitor: Monitor, wanted: string | undefin
   const heldBy = (phone: string | undefined) => leases.find(({ id }) => id === phone)?.runId;
   const phone = heldBy(wanted) ? wanted : (await withPhones((phones) => phones.choose(wanted))).id;
   const runId = heldBy(phone);
-  if (runId) {
+  if (runId && phone) {
     const [link] = holders(monitor, "runs", runId);
-    await link?.request({ type: "screenshot", id: runId });
+    await link?.request({ type: "screenshot", id: runId, phone });
     const taken = link?.snapshot?.runs.find(({ id }) => id === runId)?.screenshots.at(-1);
     if (taken) return taken.path;
   }

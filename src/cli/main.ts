@@ -8,6 +8,9 @@ const program = new Command("phone-harness")
   .version(manifest.version)
   .enablePositionalOptions()
   .showHelpAfterError("Add --help for the usage.")
-  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
+  .exitOverride(({ exitCode, message }) => {
+    if (exitCode !== 0 && process.argv.includes("--json")) console.log(JSON.stringify({ error: message }));
+    process.exit(exitCode === 0 ? 0 : 2);
+  });
 
 await addCommands(program).parseAsync();

@@ -2,6 +2,7 @@ import { plainHistory, plainHistoryEntry, plainStatus } from "../../tui/plain.ts
 import { readHistory } from "../control/history.ts";
 import { say } from "../dialogue.ts";
 import { HarnessError } from "../errors.ts";
+import type { PhoneInfo } from "../phone/phone.ts";
 import { visibleLine } from "../visible-text.ts";
 import { type JsonOption, print } from "./action.ts";
 import { listPhones, listPhonesOrProblem } from "./phone-list.ts";
@@ -20,7 +21,9 @@ export async function status(options: JsonOption): Promise<void> {
 export async function phones(options: JsonOption): Promise<void> {
   const { phones: found, problems } = await listPhones();
   for (const problem of problems) say(problem);
-  const rows = found.map(({ id, name, kind, model, state }) => [id, name ?? "-", kind, model, state].map(visibleLine));
+  const rows = found.map((phone) =>
+    [phone.id, phone.name ?? "-", phone.kind, phone.model, stateOf(phone)].map(visibleLine),
+  );
   const table = [["ID", "NAME", "KIND", "MODEL", "STATE"], ...rows];
   const pad = (cell: string, column: number): string =>
     cell.padEnd(Math.max(...table.map((row) => row[column]?.length ?? 0)));
@@ -29,6 +32,13 @@ export async function phones(options: JsonOption): Promise<void> {
       ? table.map((row) => row.map(pad).join("  ").trimEnd()).join("\n")
       : "No phone is attached. `phone-harness doctor` helps to attach one; `--phone virtual` needs none.",
   );
+}
+
+function stateOf({ state, expiresAt = 0, billedPerMinute }: PhoneInfo): string {
+  const minutes = Math.ceil((expiresAt - Date.now()) / 60_000);
+  return [state, minutes > 0 && `${minutes} min left`, billedPerMinute && "bills by the minute"]
+    .filter(Boolean)
+    .join(", ");
 }
 
 export async function history(id: string | undefined, options: JsonOption & { limit?: number }): Promise<void> {

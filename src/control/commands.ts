@@ -43,7 +43,8 @@ export async function obey(
     }
     case "pause":
       await changeSettings(monitor, (settings) => Object.assign(settings, { paused: command.paused }));
-      return command.paused ? "Paused: scripts hold at their next action until you resume." : "Resumed.";
+      if (command.paused) return "Paused: scripts hold at their next action until you resume.";
+      return monitor.state().paused ? `Still paused. ${UNCONFIRMED}` : "Resumed.";
     case "toggle":
       return toggle(monitor, command.name, command.value);
   }

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { CoreOptions, RunResult, ScriptRequest, Ticket } from "../contracts/request.ts";
+import type { Caller, CoreOptions, RunResult, ScriptRequest, Ticket } from "../contracts/request.ts";
 import { keepHistory } from "../control/history.ts";
 import type { CoreEvents } from "../control/protocol.ts";
 import { ControlServer } from "../control/server.ts";
@@ -12,6 +12,7 @@ import { cleanSource } from "../gate/inspect/source.ts";
 import { helperPrelude } from "../helpers/prelude.ts";
 import type { FoundPhone } from "../phone/phone.ts";
 import { NoPhone, Phones, phoneLabel } from "../phone/phones.ts";
+import { remember } from "../remember.ts";
 import { findPython } from "../script/python.ts";
 import { ScriptRunner } from "../script/runner.ts";
 import { Consent } from "../settings/consent.ts";
@@ -28,10 +29,10 @@ const MEMORIES_KEPT = 100;
 /** The one way from a request to its result: gate, lease, script, helpers, phone. */
 export class Core {
   readonly #events = new EventEmitter<CoreEvents>();
-  readonly #consent = new Consent();
+  readonly #consent: Consent;
   readonly #inspector = new Inspector({ python: findPython });
   readonly #runs = new Map<Run, Promise<RunResult>>();
-  readonly #memories = new Map<string | undefined, Plan["memory"]>();
+  readonly #memories = new Map<string, Plan["memory"]>();
   readonly #workspace: string;
   readonly #services: Services;
   readonly #gate: Gate;
@@ -48,6 +49,7 @@ export class Core {
 
   private constructor(options: CoreOptions) {
     const { client, singleUse } = options;
+    this.#consent = new Consent(options.autoRun?.get);
     const settings = () => this.#consent.settings();
     this.#workspace = agentWorkspace(options.workspace);
     this.#services = {
@@ -56,12 +58,13 @@ export class Core {
         for (const run of this.#runs.keys()) if (run.state === "running") run.waitingFor(text);
       }),
       runner: new ScriptRunner({ prelude: helperPrelude(), client, workspace: this.#workspace, spare: !singleUse }),
+      resumes: () => this.#consent.resumes,
       changed: () => this.#events.emit("change"),
       record: (entry) => this.#events.emit("record", entry),
     };
     this.#gate = new Gate({
       settings,
-      autoRun: () => autoRunToggle(settings(), options.autoRun).value,
+      autoRun: () => autoRunToggle(settings()).value,
       panelAttached: () => this.#control.panelAttached,
     });
     const desk = new Desk({ ...this.#services, options, gate: this.#gate, consent: this.#consent, runs: this.#runs });
@@ -86,7 +89,7 @@ export class Core {
       : this.#agentsTerms(id, code, request));
     this.#refuseIfClosing();
 
-    const plan = { ...terms, id, code, timeoutSeconds, who: caller.label, memory: this.#memoryOf(caller.session) };
+    const plan = { ...terms, id, code, timeoutSeconds, who: caller.label, memory: this.#memoryOf(caller) };
     const run = new Run(plan, this.#services);
     const { ticket, result } = openTicket(run, this.#gate, application, request.signal);
     this.#runs.set(run, result);
@@ -97,7 +100,7 @@ export class Core {
 
   endSession(session: string): void {
     this.#gate.endGrants(session);
-    this.#memories.delete(session);
+    for (const key of this.#memories.keys()) if (key.startsWith(`${session}\n`)) this.#memories.delete(key);
     this.#events.emit("change");
   }
 
@@ -158,13 +161,11 @@ export class Core {
     this.#services.runner.warm(true);
   }
 
-  #memoryOf(session: string | undefined): Plan["memory"] {
-    const memory = this.#memories.get(session) ?? new Map();
-    this.#memories.delete(session);
-    this.#memories.set(session, memory);
-    const [oldest] = this.#memories.keys();
-    if (this.#memories.size > MEMORIES_KEPT) this.#memories.delete(oldest);
-    return memory;
+  /** A subagent shares its parent's session, but has not seen what its parent has. */
+  #memoryOf({ session, label }: Caller): Plan["memory"] {
+    if (session === undefined) return new Map();
+    const key = `${session}\n${label}`;
+    return remember(this.#memories, key, this.#memories.get(key) ?? new Map(), MEMORIES_KEPT);
   }
 
   #refuseIfClosing(): void {

@@ -7,7 +7,7 @@ import { HarnessError, messageOf } from "../errors.ts";
 import { autoRunToggle } from "../gate/auto-run.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { ProcessUsage } from "../processes/types.ts";
-import type { Consent, Relaxation } from "../settings/consent.ts";
+import { AUTO_RUN_DIGEST, type Consent, type Relaxation } from "../settings/consent.ts";
 import { writeSettings } from "../settings/settings.ts";
 import { telemetryToggle } from "../settings/telemetry.ts";
 import { idOf } from "../short-id.ts";
@@ -41,7 +41,7 @@ export class Desk implements Controlled {
       notices.push(`No script can run. ${messageOf(error)}`);
     }
     const settings = consent.lastGood;
-    const classifierAutoRun = autoRunToggle(settings, options.autoRun);
+    const classifierAutoRun = autoRunToggle(settings, options.autoRun?.source);
     if (this.#unconfinable) {
       const warning = `Scripts cannot be confined here, so auto-run rests on the allow-list alone: ${this.#unconfinable}`;
       classifierAutoRun.detail += ` ${warning}`;
@@ -82,7 +82,7 @@ export class Desk implements Controlled {
         case "kill":
           return this.#run(command.id).stop("killed");
         case "screenshot":
-          await this.#run(command.id).captureForOwner();
+          await this.#run(command.id).captureForOwner(command.phone);
           return;
         case "revoke":
           if (!gate.grants.drop(({ id }) => id === command.id)) throw new HarnessError("That grant has ended already.");
@@ -93,7 +93,8 @@ export class Desk implements Controlled {
           this.#host = await options.examine?.();
           return;
         case "auto-run":
-          return await options.autoRun?.set(command.value);
+          await options.autoRun?.set(command.value);
+          return consent.confirm(command.value ? [AUTO_RUN_DIGEST] : []);
       }
     } finally {
       changed();
@@ -101,10 +102,11 @@ export class Desk implements Controlled {
   }
 
   async #answer(id: string, choice: PanelChoice, by: string): Promise<void> {
-    const { consent, gate } = this.core;
+    const { consent, gate, options } = this.core;
     const change = consent.unconfirmed().find(({ digest }) => idOf(digest) === id);
     if (!change) return gate.approvals.answerFromPanel(id, choice, by);
     if (allows(choice)) consent.confirm([change.digest]);
+    else if (options.autoRun && change.digest === AUTO_RUN_DIGEST) await options.autoRun.set(false);
     else await writeSettings(change.undo);
   }
 
@@ -134,7 +136,7 @@ export class Desk implements Controlled {
     return {
       id: idOf(digest),
       kind: "setting",
-      who: "settings.json",
+      who: (digest === AUTO_RUN_DIGEST && this.core.options.autoRun?.source) || "settings.json",
       phone: "",
       askedAt: this.#startedAt,
       expiresAt: null,

@@ -5,6 +5,7 @@ import { unreachablePhone } from "../phone/unreachable.ts";
 import type { RunTrace } from "../processes/types.ts";
 
 interface Holding {
+  phone: FoundPhone;
   lease: Promise<HeldLease>;
   held?: HeldLease;
   opened?: Promise<Phone>;
@@ -18,7 +19,7 @@ export class Holdings {
   constructor(private readonly request: Omit<LeaseRequest, "phone">) {}
 
   async lease(phone: FoundPhone): Promise<Holding> {
-    const holding = this.#byPhone.get(phone.id) ?? { lease: takeLease({ ...this.request, phone: phone.id }) };
+    const holding = this.#byPhone.get(phone.id) ?? { phone, lease: takeLease({ ...this.request, phone: phone.id }) };
     this.#byPhone.set(phone.id, holding);
     try {
       if (!holding.held) {
@@ -41,6 +42,12 @@ export class Holdings {
       return unreachablePhone(phone.id, phone.state, error);
     });
     return holding.opened;
+  }
+
+  held(phoneId: string): FoundPhone {
+    const holding = this.#byPhone.get(phoneId);
+    if (!holding?.held) throw new HarnessError("That run has just let go of the phone. Try again.");
+    return holding.phone;
   }
 
   track(trace: RunTrace): void {

@@ -40,6 +40,8 @@ export interface Services {
   runner: ScriptRunner;
   phones: Phones;
   settings(): Settings;
+  /** How many pauses have ended. */
+  resumes(): number;
   changed(): void;
   /** Throws when the entry cannot be stored. */
   record(entry: HistoryEntry): void;
@@ -60,6 +62,8 @@ export class Run {
   readonly #inFlight = new Set<Promise<unknown>>();
   /** Until the run ends, its entry reads as it should after a crash. */
   #ending: Pick<HistoryEntry, "outcome" | "exitCode" | "endedAt"> = { outcome: "interrupted", exitCode: null };
+  readonly #resumesAtFirst: number;
+  readonly #resumesSeen = new Map<string, number>();
   #cause?: StopCause;
   #progress: Progress = {};
 
@@ -70,6 +74,7 @@ export class Run {
     const { id, who, code, confined, phone } = plan;
     const facts = { id, who, code, confined, phone: phone.id, askedAt: Date.now() };
     this.log = new RunLog({ ...facts, output: "", calls: [], screenshots: [] }, services.changed);
+    this.#resumesAtFirst = services.resumes();
     this.#holdings = new Holdings({
       holder: who,
       runId: id,
@@ -118,9 +123,9 @@ export class Run {
   }
 
   /** A screenshot for the panel, taken under this run's lease. */
-  captureForOwner(): Promise<Screenshot> {
+  captureForOwner(phoneId: string): Promise<Screenshot> {
     return this.#tracked(async () => {
-      const phone = await this.#holdings.open(this.plan.phone);
+      const phone = await this.#holdings.open(this.#holdings.held(phoneId));
       return this.#save(await phone.send("screen.capture", {}, this.#stop.signal), phone.id);
     });
   }
@@ -165,7 +170,7 @@ export class Run {
         const { blockedApps, allowPasswords } = this.services.settings();
         return { blockedApps, allowPasswords: allowPasswords.includes(phoneId) };
       },
-      holdWhilePaused: () => this.#holdWhilePaused(),
+      holdWhilePaused: (phoneId) => this.#holdWhilePaused(phoneId),
       saveScreenshot: async (capture, phoneId) => {
         if (this.#screenshots.length >= MAX_SCREENSHOTS) throw new HarnessError(NOTES.tooManyScreenshots);
         const screenshot = await this.#save(capture, phoneId);
@@ -178,14 +183,20 @@ export class Run {
     };
   }
 
-  async #holdWhilePaused(): Promise<boolean> {
-    if (!this.services.settings().paused) return false;
-    this.log.notes.add(NOTES.paused);
-    this.#setState("paused");
-    this.waitingFor("The owner has paused scripts to use the phone. `phone-harness resume` lets them go on.");
-    while (this.services.settings().paused) await sleep(PAUSE_POLL_MS, undefined, { signal: this.#stop.signal });
-    this.#setState("running");
-    return true;
+  async #holdWhilePaused(phoneId: string): Promise<boolean> {
+    const { settings, resumes } = this.services;
+    if (settings().paused) {
+      this.#setState("paused");
+      this.log.notes.add(NOTES.paused);
+      this.waitingFor("The owner has paused scripts to use the phone. `phone-harness resume` lets them go on.");
+      while (settings().paused) await sleep(PAUSE_POLL_MS, undefined, { signal: this.#stop.signal });
+      this.#setState("running");
+    }
+    // A whole pause can pass while a script sleeps, or waits for the phone.
+    const wasPaused = resumes() !== (this.#resumesSeen.get(phoneId) ?? this.#resumesAtFirst);
+    this.#resumesSeen.set(phoneId, resumes());
+    if (wasPaused) this.log.notes.add(NOTES.paused);
+    return wasPaused;
   }
 
   async #save(capture: Capture, phoneId: string): Promise<Screenshot> {

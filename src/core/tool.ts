@@ -45,19 +45,25 @@ export function parseToolArguments(params: unknown): Pick<ScriptRequest, "code" 
   return { code, timeoutSeconds: timeout ?? undefined, phone: phone || undefined };
 }
 
-export async function toolContent(result: RunResult): Promise<ToolBlock[]> {
+/** `room` is for a host that would cut a longer text itself, and lose its end. */
+export async function toolContent(result: RunResult, room = Number.POSITIVE_INFINITY): Promise<ToolBlock[]> {
   const { exitCode, notes, stdout, stderr, screenshots } = result;
   const attached = screenshots.slice(-ATTACHED_SCREENSHOTS);
-  // Hosts cut long results, so what the script printed comes last.
   const parts = [
     exitCode !== null && `Exit code ${exitCode}.`,
     ...notes,
     attached.length < screenshots.length && `The last ${attached.length} of ${screenshots.length} screenshots follow.`,
     stderr && `stderr:\n${stderr.slice(-STDERR_TAIL).trimEnd()}`,
-    stdout && `stdout:\n${stdout}`,
-  ];
+  ].filter(Boolean);
+  if (stdout) parts.push(`stdout:\n${withoutMiddle(stdout, room - parts.join().length)}`);
   const images = await Promise.all(attached.map(imageBlocks));
-  return [{ type: "text", text: parts.filter(Boolean).join("\n") }, ...images.flat()];
+  return [{ type: "text", text: parts.join("\n") }, ...images.flat()];
+}
+
+function withoutMiddle(text: string, room: number): string {
+  if (text.length <= room) return text;
+  const half = Math.max(1, Math.floor(room / 2));
+  return `${text.slice(0, half)}\n[... the middle is left out: print less at a time ...]\n${text.slice(-half)}`;
 }
 
 async function imageBlocks(screenshot: Screenshot): Promise<ToolBlock[]> {

@@ -8,8 +8,8 @@ import { MAX_SCREENSHOTS } from "./screenshots.ts";
 export const NOTES = {
   revoked: "The script did not run: what allowed it was revoked while it waited for the phone. Send it again to ask.",
   paused:
-    "The owner paused scripts to use the phone, so this one was held at its next action while its timeout ran on. " +
-    "The screen may have changed.",
+    "The owner paused scripts to use the phone, so the screen may have changed. " +
+    "A paused script is held at its next action while its timeout runs on.",
   stopUnconfirmed:
     "The stop could not be confirmed: a process or a phone operation may still be running. " +
     "The phone stays reserved until it is.",

@@ -11,8 +11,8 @@ export interface RunContext {
   readonly signal: AbortSignal;
   /** The owner's rules as they stand now. */
   rules(phoneId: string): { blockedApps: readonly string[]; allowPasswords: boolean };
-  /** Waits while the owner has the phone. True if it had to: whatever was read before is then out of date. */
-  holdWhilePaused(): Promise<boolean>;
+  /** Waits while the owner has the phone. True if they have had it since the last call for this phone. */
+  holdWhilePaused(phoneId: string): Promise<boolean>;
   /** Checks the image, keeps it for the result and the panel, and returns its path. */
   saveScreenshot(capture: Capture, phoneId: string): Promise<string>;
   /** Adds a line for the agent to the run's result. */

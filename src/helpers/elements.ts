@@ -1,5 +1,4 @@
-import type { Box, Point, UiNode } from "../phone/phone.ts";
-import { type Area, centreOf, contains } from "./geometry.ts";
+import type { Box, UiNode } from "../phone/phone.ts";
 
 /** A control with more text than this inside it is a container, and its text stands on its own. */
 const MAX_MERGED = 4;
@@ -16,7 +15,7 @@ export interface Element {
   role: string;
   labels: string[];
   /** What a finger aims at: a row's first label, since its centre may be another control. */
-  aim: Area;
+  aim: UiNode;
   /** Text next to it that tells it from its likes in other rows. */
   neighbour: string;
 }
@@ -63,18 +62,6 @@ export function elementsOfBoxes(boxes: Box[]): Element[] {
     const node = { ...PLAIN_NODE, text, x, y, w, h };
     return { node, role: "text", labels: [text], aim: node, neighbour: boxes[index - 1]?.text ?? "" };
   });
-}
-
-/** A point of the element that no control inside it, or drawn after it, covers. */
-export function tapPoint(element: Element, all: Element[]): Point {
-  const { x, y, w, h } = element.aim;
-  const above = all.slice(all.indexOf(element) + 1).filter(({ node }) => node.clickable && node !== element.aim);
-  const offCentre = [-0.4, 0.4].flatMap((share) => [
-    { x, y: Math.round(y + share * h) },
-    { x: Math.round(x + share * w), y },
-  ]);
-  const free = [{ x, y }, ...offCentre].find((point) => !above.some(({ node }) => contains(node, point)));
-  return free ?? centreOf(element.aim);
 }
 
 /** The state that changes what a tap would do. */

@@ -12,6 +12,7 @@ export interface Outline {
   app: string;
   scrolls: boolean;
   elements: Item[];
+  nodes: UiNode[];
 }
 
 export async function look(phone: GuardedPhone, { changes }: { changes: boolean }): Promise<string> {
@@ -26,7 +27,7 @@ export async function readOutline(phone: GuardedPhone): Promise<Outline> {
   const outline = outlineOf(phone.offers("tree") ? await phone.send("tree", {}) : []);
   const app = outline.app || (phone.offers("apps.current") && (await phone.send("apps.current", {}))) || "";
   if (outline.elements.length > 0) return { ...outline, app };
-  return { app, scrolls: false, elements: withRefs(elementsOfBoxes(await readBoxes(phone)), app) };
+  return { app, scrolls: false, nodes: [], elements: withRefs(elementsOfBoxes(await readBoxes(phone)), app) };
 }
 
 export function outlineOf(nodes: UiNode[]): Outline {
@@ -35,6 +36,7 @@ export function outlineOf(nodes: UiNode[]): Outline {
     app: window?.package ?? "",
     scrolls: nodes.some((node) => node.scrollable),
     elements: withRefs(elementsOf(nodes), settingOf(nodes, window)),
+    nodes,
   };
 }
 

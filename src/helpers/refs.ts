@@ -5,7 +5,6 @@ import { contains } from "./geometry.ts";
 
 /** A digit and then a letter first, so that no word or number is taken for a reference. */
 const REF = /^\d[a-z][a-z\d]{3}$/;
-const CLOCK = /\d+(:\d\d)+(\.\d+)?/g;
 
 export interface Item extends Element {
   ref: string;
@@ -26,7 +25,7 @@ export function withRefs(elements: Element[], setting: string): Item[] {
   const items = elements.map((element) => {
     const { node, role, labels, neighbour } = element;
     const place = labels.length === 0 && node.id === "" && [node.x, node.y];
-    const likeness = hash([setting, neighbour.replace(CLOCK, ""), role, node.id, labels, stateOf(node), place]);
+    const likeness = hash([setting, neighbour, role, node.id, labels, stateOf(node), place]);
     counts.set(likeness, (counts.get(likeness) ?? 0) + 1);
     return { ...element, likeness };
   });
@@ -43,7 +42,7 @@ export function settingOf(nodes: UiNode[], window: UiNode | undefined): string {
   const listAt = own.findIndex((node) => node.scrollable);
   const fixed = (listAt < 0 ? own : own.slice(0, listAt)).map((node) => node.text).filter(Boolean);
   const words = isDialog ? fixed : [fixed.find((text) => /\p{L}/u.test(text))];
-  return [window?.package, ...words].join("\n").replace(CLOCK, "");
+  return [window?.package, ...words].join("\n");
 }
 
 function hash(identity: unknown): string {

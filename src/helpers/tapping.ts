@@ -1,13 +1,13 @@
 import { HarnessError } from "../errors.ts";
 import type { Box, Point, UiNode } from "../phone/phone.ts";
+import { clearPoint, tapPoint } from "./aiming.ts";
 import type { ArgumentsOf } from "./arguments.ts";
-import { tapPoint } from "./elements.ts";
 import { centreOf } from "./geometry.ts";
 import type { GuardedPhone } from "./guard/guarded-phone.ts";
 import { bestMatches, listed, matching, quoted, sightOf } from "./matching.ts";
 import { elementByRef, readOutline } from "./outline.ts";
 import { imagePoint } from "./pictures.ts";
-import { boxLabels, labelOf, nodeLabels, readBoxes } from "./reading.ts";
+import { boxLabels, labelOf, nodeLabels, readView } from "./reading.ts";
 
 /** How far an iPhone's icon is above its label, in points. */
 const ICON_OFFSET = 35;
@@ -25,7 +25,7 @@ export async function tap(phone: GuardedPhone, { x, y }: ArgumentsOf<"tap">): Pr
   }
   await phone.readThenAct(async () => {
     const outline = await readOutline(phone);
-    await phone.send("input.tap", tapPoint(elementByRef(outline, x), outline.elements));
+    await phone.send("input.tap", tapPoint(elementByRef(outline, x), outline));
   });
 }
 
@@ -44,7 +44,7 @@ export function tapUi(phone: GuardedPhone, args: ArgumentsOf<"tap_ui">): Promise
     const nodes = await phone.send("tree", {});
     const candidates = args.clickable_only ? nodes.filter((node) => node.clickable) : nodes;
     const node = choose("tap_ui", candidates, nodeLabels, args, () => nodes.map(labelOf));
-    await phone.send("input.tap", centreOf(node));
+    await phone.send("input.tap", clearPoint(node, nodes));
     return node;
   });
 }
@@ -57,9 +57,10 @@ export async function tapImagePoint(phone: GuardedPhone, args: ArgumentsOf<"tap_
 
 function tapBox(phone: GuardedPhone, helper: string, search: Search, aim: (box: Box) => Point): Promise<Box> {
   return phone.readThenAct(async () => {
-    const boxes = await readBoxes(phone);
+    const { boxes, nodes } = await readView(phone);
     const box = choose(helper, boxes, boxLabels, search, () => boxes.flatMap(boxLabels));
-    await phone.send("input.tap", aim(box));
+    const node = box.source === "tree" ? nodes.filter(labelOf)[boxes.indexOf(box)] : undefined;
+    await phone.send("input.tap", node ? clearPoint(node, nodes) : aim(box));
     return box;
   });
 }

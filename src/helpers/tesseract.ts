@@ -34,7 +34,7 @@ export async function recognise(capture: Capture, signal: AbortSignal): Promise<
   return linesOf(run.stdout).map((words) => boxOf(words, capture));
 }
 
-function linesOf(tsv: string): Word[][] {
+export function linesOf(tsv: string): Word[][] {
   const lines = new Map<string, Word[]>();
   for (const row of tsv.split(/\r?\n/)) {
     const [level, , block, paragraph, line, , ...rest] = row.split("\t");

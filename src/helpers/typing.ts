@@ -1,7 +1,8 @@
 import { HarnessError } from "../errors.ts";
 import { isFocusedField, type OpArgs, type UiNode } from "../phone/phone.ts";
+import { tapPoint } from "./aiming.ts";
 import type { ArgumentsOf } from "./arguments.ts";
-import { captionOf, idName, tapPoint } from "./elements.ts";
+import { captionOf, idName } from "./elements.ts";
 import { contains } from "./geometry.ts";
 import type { GuardedPhone } from "./guard/guarded-phone.ts";
 import { refusePasswordField, refusePasswordTyping } from "./guard/passwords.ts";
@@ -19,10 +20,10 @@ export async function typeText(phone: GuardedPhone, args: OpArgs<"input.text">):
   const rest = args.s.slice(line.length);
   // Text that the phone might refuse goes whole, so that it is refused before any of it is typed.
   if (!phone.guardsPasswords || !ALWAYS_TYPEABLE.test(rest)) return phone.send("input.text", args);
-  refusePasswordTyping(await phone.send("tree", {}), args.s);
+  refusePasswordTyping(await phone.peek(), args.s);
   await phone.send("input.text", { ...args, s: line });
 
-  const nodes = await phone.send("tree", {});
+  const nodes = await phone.peek();
   if (nodes.some((node) => node.password && node.focused)) {
     throw new HarnessError(
       "Only the first part was typed: it led to a password field. Ask the user.",
@@ -42,12 +43,12 @@ export async function fill(phone: GuardedPhone, { label, text }: ArgumentsOf<"fi
   return readBack(phone, field, label, text);
 }
 
-/** Saves waiting for the screen between the tap and the text. Undefined if nothing was sent. */
+/** Saves waiting for the screen between the tap and the text. Undefined if no text was set. */
 async function fillAtOnce(phone: GuardedPhone, label: string, text: string): Promise<UiNode | undefined> {
   if (!phone.offers("input.fill")) return undefined;
   const { item, outline } = await locate(phone, label);
   const { node } = item;
-  const point = tapPoint(item, outline.elements);
+  const point = tapPoint(item, outline);
   if (node.focused || node.password || !contains(node, point)) return undefined;
   return (await phone.send("input.fill", { field: { ...node, ...point }, s: text })) ? node : undefined;
 }
@@ -60,15 +61,15 @@ async function focusThenReplace(phone: GuardedPhone, label: string, text: string
 }
 
 async function locate(phone: GuardedPhone, label: string): Promise<{ item: Item; outline: Outline }> {
-  const nodes = await phone.send("tree", {});
-  const outline = outlineOf(nodes);
-  const item = findField(outline, label, nodes);
+  const outline = outlineOf(await phone.send("tree", {}));
+  const item = findField(outline, label);
   if (item.node.password && phone.guardsPasswords) refusePasswordField();
   if (!item.node.enabled) throw new HarnessError(`fill(${quoted(label)}) found that field disabled.`);
   return { item, outline };
 }
 
-function findField(outline: Outline, label: string, nodes: UiNode[]): Item {
+function findField(outline: Outline, label: string): Item {
+  const { nodes } = outline;
   const fields = outline.elements.filter((item) => item.node.editable);
   const names = ({ node, labels }: Item): string[] => [...labels, node.hint, node.desc, idName(node)];
   // Older phones report an empty field's hint as its text.
@@ -97,11 +98,16 @@ function findField(outline: Outline, label: string, nodes: UiNode[]): Item {
 /** A tap can miss, on a keyboard that covers the field for one, and replacing would then erase another field. */
 async function focus(phone: GuardedPhone, item: Item, outline: Outline, label: string): Promise<UiNode> {
   const previous = outline.elements.find(({ node }) => isFocusedField(node))?.node;
-  await phone.send("input.tap", tapPoint(item, outline.elements));
+  await phone.send("input.tap", tapPoint(item, outline));
   const nodes = await phone.send("tree", {});
   const focused = alike(nodes, item.node).find((node) => node.focused);
-  const unmoved = focused?.x === previous?.x && focused?.y === previous?.y && focused?.text === previous?.text;
-  if (focused && !unmoved) return focused;
+  // Fields often share an id, or have none. A tap on a key changes the text of the one that kept the focus.
+  const same = (one: UiNode, other: UiNode | undefined, ...keys: (keyof UiNode)[]): boolean =>
+    keys.every((key) => one[key] === other?.[key]);
+  if (focused && alike(outline.nodes, item.node).length === 1) return focused;
+  if (focused && same(focused, item.node, "text", "hint", "desc") && !same(focused, previous, "x", "y", "text")) {
+    return focused;
+  }
   throw failure(label, "tapped the field, but it did not take the focus, so nothing was typed", nodes);
 }
 

@@ -6,6 +6,7 @@ import {
   CallToolRequestSchema,
   ErrorCode,
   ListResourcesRequestSchema,
+  ListResourceTemplatesRequestSchema,
   ListToolsRequestSchema,
   McpError,
   ReadResourceRequestSchema,
@@ -20,6 +21,9 @@ import { packagePath } from "../package-path.ts";
 import { randomId } from "../short-id.ts";
 
 const SKILL = { uri: "skill://phone-harness/SKILL.md", name: "phone-harness", mimeType: "text/markdown" };
+const RESOURCE_NOT_FOUND = -32002;
+/** Clients give up on a call after a minute without progress. */
+const HEARTBEAT_MS = 10_000;
 const CHOICES: Choice[] = ["allow-once", "allow-always", "deny"];
 
 /** Serves one client on standard input and output, until it leaves or `stop` aborts. That connection is one session. */
@@ -32,9 +36,12 @@ export async function serveMcp(stop: AbortSignal): Promise<void> {
     { capabilities: { tools: {}, resources: {} }, instructions: skill },
   );
 
+  // The SDK's clients ignore the cancelling of request 0, so that number must not go to a prompt.
+  server.oninitialized = () => void server.ping().catch(() => {});
+  server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: [SKILL] }));
   server.setRequestHandler(ReadResourceRequestSchema, ({ params: { uri } }) => {
-    if (uri !== SKILL.uri) throw new McpError(ErrorCode.InvalidParams, `The only resource is ${SKILL.uri}.`);
+    if (uri !== SKILL.uri) throw new McpError(RESOURCE_NOT_FOUND, `The only resource is ${SKILL.uri}.`);
     return { contents: [{ ...SKILL, text: skill }] };
   });
   server.setRequestHandler(ListToolsRequestSchema, () => {
@@ -45,11 +52,12 @@ export async function serveMcp(stop: AbortSignal): Promise<void> {
     if (params.name !== PHONE_EXEC.name) throw new McpError(ErrorCode.InvalidParams, "The only tool is phone_exec.");
     const progressToken = params._meta?.progressToken;
     let progress = 0;
-    const waiting = (message: string): void => {
+    const waiting = (message?: string): void => {
       if (progressToken === undefined) return;
       const update = { progressToken, progress: ++progress, message };
       sendNotification({ method: "notifications/progress", params: update }).catch(() => {});
     };
+    const heartbeat = setInterval(waiting, HEARTBEAT_MS);
     try {
       const ticket = await core.admit({
         ...parseToolArguments(params.arguments),
@@ -63,6 +71,8 @@ export async function serveMcp(stop: AbortSignal): Promise<void> {
     } catch (error) {
       if (!(error instanceof HarnessError)) throw error;
       return { content: [{ type: "text", text: error.message }], isError: true };
+    } finally {
+      clearInterval(heartbeat);
     }
   });
 

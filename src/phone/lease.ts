@@ -12,7 +12,7 @@ import { idOf } from "../short-id.ts";
 // Each contender keeps one file in the phone's folder, named so that the files sort by arrival. The first in line
 // marks its file as held and then looks again: of two that do so at once, at least one sees the other and backs off.
 
-export const LEASE_WAIT_MS = 120_000;
+const LEASE_WAIT_MS = 120_000;
 const POLL_MS = 15;
 const SWEEP_MS = 500;
 
@@ -62,15 +62,14 @@ export class PhoneBusy extends HarnessError {}
 
 const leasesFolder = (): string => join(stateFolder(), "leases");
 let arrivals = 0;
-let self: Promise<ProcessId | undefined> | undefined;
+let self: ProcessId | undefined;
 
 export async function takeLease({ signal, waitMs = LEASE_WAIT_MS, onWait, ...who }: LeaseRequest): Promise<HeldLease> {
   const folder = join(leasesFolder(), idOf(who.phone));
   const path = join(folder, `${Date.now()}-${String(arrivals++).padStart(9, "0")}-${who.runId}.json`);
-  self ??= identify(process.pid);
-  const owner = await self;
-  if (!owner) throw new HarnessError("Cannot read the process table, so no script could be stopped. Run doctor.");
-  const claim: Claim = { version: 1, ...who, owner, since: Date.now(), state: "waiting" };
+  self ??= await identify(process.pid);
+  if (!self) throw new HarnessError("Cannot read the process table, so no script could be stopped. Run doctor.");
+  const claim: Claim = { version: 1, ...who, owner: self, since: Date.now(), state: "waiting" };
   const save = (change: Partial<Claim>): void => writeJson(path, Object.assign(claim, change), { fsync: false });
   const release = (): void => rmSync(path, { force: true });
   const rival = (): Claim | undefined =>

@@ -108,7 +108,7 @@ export interface PrivateOps {
   "url.resolve": Op<{ url: string }, string | null>;
   /** Replaces the whole text of a field, which is focused already. */
   "input.replace": Op<{ field: UiNode; s: string }>;
-  /** Focuses a field and replaces its text in one step, which cannot write to another. False if nothing was sent. */
+  /** Focuses a field and replaces its text in one step, which cannot write to another. False if no text was set. */
   "input.fill": Op<{ field: UiNode; s: string }, boolean>;
   "file.push": Op<{ path: string }, unknown>;
 }

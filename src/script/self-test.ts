@@ -1,9 +1,10 @@
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { HarnessError } from "../errors.ts";
 import { packagePath } from "../package-path.ts";
 import { runScript } from "./run.ts";
-import { type Launch, ScriptProcess } from "./script-process.ts";
+import { KILLED, type Launch, ScriptProcess } from "./script-process.ts";
 import type { Confinement } from "./types.ts";
 
 const MECHANISMS: Partial<Record<NodeJS.Platform, string>> = { linux: "Landlock and seccomp", darwin: "sandbox-exec" };
@@ -27,6 +28,8 @@ export async function testConfinement(launch: Launch): Promise<Confinement> {
       onStart() {},
     });
     if (exitCode === 0 && stdout === "confined\n") return { available: true, mechanism };
+    // That says nothing about the machine, and must not leave later scripts unconfined.
+    if (exitCode === KILLED) throw new HarnessError("The test of confinement was cut short. Send the script again.");
     const cause = stderr.trim().split("\n").at(-1) || `exit code ${exitCode}`;
     return { available: false, reason: `the self-test of ${mechanism} failed: ${cause}` };
   } finally {

@@ -14,14 +14,22 @@ export interface Relaxation {
  * looser one only after the owner confirms it.
  */
 export class Consent {
-  #stamp = fileStamp();
-  #stored = readSettings();
-  #inForce = this.#stored;
+  /** How many pauses have ended. */
+  resumes = 0;
+  #stamp: string;
+  #stored: Settings;
+  #inForce: Settings;
+
+  /** A host that keeps auto-run in a file of its own is held to the same rule. */
+  constructor(private readonly hostAutoRun?: () => boolean) {
+    this.#stamp = this.#currentStamp();
+    this.#stored = this.#read();
+    this.#inForce = this.#stored;
+  }
 
   /** Throws while the file is corrupt: no rule may lapse because it cannot be read. */
   settings(): Settings {
-    const stamp = fileStamp();
-    if (stamp !== this.#stamp) this.confirm([]);
+    if (this.#currentStamp() !== this.#stamp) this.confirm([]);
     return this.#inForce;
   }
 
@@ -35,19 +43,28 @@ export class Consent {
   }
 
   confirm(digests: readonly string[]): void {
-    const stamp = fileStamp();
-    this.#stored = readSettings();
+    const stamp = this.#currentStamp();
+    this.#stored = this.#read();
     this.#stamp = stamp;
     const next = structuredClone(this.#stored);
     for (const { digest, undo } of this.unconfirmed()) if (!digests.includes(digest)) undo(next);
+    if (this.#inForce.paused && !next.paused) this.resumes++;
     this.#inForce = next;
+  }
+
+  #read(): Settings {
+    const stored = readSettings();
+    return { ...stored, classifierAutoRun: this.hostAutoRun?.() ?? stored.classifierAutoRun };
+  }
+
+  #currentStamp(): string {
+    const stats = statSync(settingsPath(), { bigint: true, throwIfNoEntry: false });
+    return `${stats?.ino}:${stats?.ctimeNs}:${stats?.size}:${this.hostAutoRun?.()}`;
   }
 }
 
-function fileStamp(): string {
-  const stats = statSync(settingsPath(), { bigint: true, throwIfNoEntry: false });
-  return `${stats?.ino}:${stats?.ctimeNs}:${stats?.size}`;
-}
+const turningOn = (key: string): string => `Turn ${key} on`;
+export const AUTO_RUN_DIGEST = digestOf(turningOn("classifierAutoRun"));
 
 /** A file ends in a line break that an agent's copy of it may lack. Any other difference counts. */
 export const sameScript = (a: Omit<TrustedScript, "since">, b: Omit<TrustedScript, "since">): boolean =>
@@ -61,7 +78,7 @@ export function relaxations(before: Settings, after: Settings): Relaxation[] {
   const restore = (key: keyof Settings) => (settings: Settings) => Object.assign(settings, { [key]: before[key] });
 
   for (const key of ["telemetry", "classifierAutoRun"] as const) {
-    if (after[key] && !before[key]) add(`Turn ${key} on`, restore(key));
+    if (after[key] && !before[key]) add(turningOn(key), restore(key));
   }
   if (before.paused && !after.paused) add("Resume after the pause", restore("paused"));
   for (const key of ["posthog.key", "posthog.host", "stf.url"] as const) {

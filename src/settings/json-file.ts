@@ -16,8 +16,10 @@ import { describeIssue } from "../validate.ts";
 /** The parsed file, or undefined when there is none. */
 export function readJson(path: string): unknown {
   try {
+    const bytes = readFileSync(path);
+    if (bytes[0] === 0xff && bytes[1] === 0xfe) throw new Error("it is saved as UTF-16, and must be UTF-8");
     // TextDecoder drops a byte order mark.
-    return JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    return JSON.parse(new TextDecoder().decode(bytes));
   } catch (error) {
     if (hasCode(error, "ENOENT")) return undefined;
     throw new HarnessError(`Cannot read ${path}: ${messageOf(error)}. Mend the file or move it away.`);

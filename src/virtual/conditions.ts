@@ -79,6 +79,8 @@ export interface Faults {
   readerPortTaken?: Times;
   /** The reader turns an input down with `injected=false`. */
   readerRefusesInput?: Times;
+  /** Fields take keys only: the reader's fill taps one, and then fails. */
+  setTextRefused?: boolean;
   readerCrashOnRead?: Times;
   readerCrashBeforeInput?: Times;
   readerCrashAfterInput?: Times;

@@ -103,3 +103,12 @@ test("a raw command gives its output, and fails on a bad status, a timeout or a 
   await expect(raw("sleep 30", 30, AbortSignal.timeout(50))).rejects.toThrow(/abort/);
   await expect(raw(" ")).rejects.toMatchObject({ pythonType: "ValueError" });
 });
+
+test("a package's second icon opens the same screen every time", async () => {
+  const { virtual, open, labels } = await drive({ reader: true });
+  for (const _ of ["first", "again"]) {
+    await open("Leaks");
+    expect(await labels()).toContain("Leaks");
+    expect(virtual.screen().id).not.toBe("seats");
+  }
+});

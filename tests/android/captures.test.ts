@@ -1,21 +1,16 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { packagePath } from "../../src/package-path.ts";
 import { iconsNamed } from "../../src/phone/android/app-drawer.ts";
 import { parseDeviceList } from "../../src/phone/android/device-list.ts";
 import { parseVisiblePackages } from "../../src/phone/android/foreground.ts";
 import { extractHierarchy, parseHierarchy } from "../../src/phone/android/hierarchy.ts";
 import { parseLaunchers } from "../../src/phone/android/packages.ts";
 import { parseWindowState, parseWmSize } from "../../src/phone/android/window-state.ts";
+import { haveCaptures, listCaptures as list, readCapture as read } from "../support/captures.ts";
 
-const folder = packagePath("../shared/captures");
-const present = existsSync(folder);
-const read = (name) => readFileSync(`${folder}/${name}`, "utf8");
-const list = (kind) => (present ? readdirSync(`${folder}/${kind}`) : []);
 const nodesOf = (name) => parseHierarchy(extractHierarchy(read(`trees/${name}`))).nodes;
 const labelsOf = (name) => nodesOf(name).flatMap((node) => [node.text, node.desc]);
 
-describe.skipIf(!present)("output of real phones", () => {
+describe.skipIf(!haveCaptures)("output of real phones", () => {
   test.each(list("trees"))("%s gives exactly the elements that have an area, at their centres", (name) => {
     const expected = [...read(`trees/${name}`).matchAll(/ bounds="\[(\d+),(\d+)\]\[(\d+),(\d+)\]"/g)]
       .map((match) => match.slice(1).map(Number))
@@ -76,6 +71,6 @@ describe.skipIf(!present)("output of real phones", () => {
     ]);
     expect(parseWmSize(read("shell/wm-size-override.txt"))).toEqual({ w: 720, h: 1600 });
     const launchers = parseLaunchers(read("shell/query-activities-two-launchers.txt"));
-    expect([...launchers.values()]).toEqual([expect.stringMatching(/\.MainActivity$/)]);
+    expect([...launchers.values()]).toEqual([[expect.stringMatching(/\.MainActivity$/), expect.any(String)]]);
   });
 });

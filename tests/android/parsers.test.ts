@@ -104,7 +104,7 @@ describe("app names", () => {
 
   test("an app's own launcher activity beats a library's, and an exception names none", () => {
     const output = "  com.a.b/leakcanary.Leaks\n  com.a.b/.Main$Alias\njava.lang.SecurityException: com.c/.D refused\n";
-    expect([...parseLaunchers(output)]).toEqual([["com.a.b", "com.a.b/.Main$Alias"]]);
+    expect([...parseLaunchers(output)]).toEqual([["com.a.b", ["com.a.b/.Main$Alias", "com.a.b/leakcanary.Leaks"]]]);
   });
 });
 

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { runCloudCommand } from "../../src/phone/bridge/cloud-command.ts";
+import { defaultPlatform, primaryAndroid } from "../../src/settings/package-files.ts";
 import { freshHome, setEnv } from "../support/home.ts";
 import { inSeconds, newBridge, signal } from "./support.ts";
 
@@ -128,22 +129,21 @@ describe("a cloud phone that has ended", () => {
 describe("this computer's phone", () => {
   test("the platform comes from the variable, else the package's config, else the OS", () => {
     const home = freshHome();
-    const bridge = newBridge();
     setEnv({ PHONE_HARNESS_PLATFORM: undefined });
-    expect(bridge.defaultPlatform()).toBe(process.platform === "darwin" ? "ios" : "android");
+    expect(defaultPlatform()).toBe(process.platform === "darwin" ? "ios" : "android");
     home.write("config/config.json", '\ufeff{"platform": "ios"}\r\n');
-    expect(bridge.defaultPlatform()).toBe("ios");
+    expect(defaultPlatform()).toBe("ios");
     setEnv({ PHONE_HARNESS_PLATFORM: "android" });
-    expect(bridge.defaultPlatform()).toBe("android");
+    expect(defaultPlatform()).toBe("android");
     setEnv({ PHONE_HARNESS_PLATFORM: "symbian" });
-    expect(bridge.defaultPlatform).toThrow(/PHONE_HARNESS_PLATFORM is "symbian"/);
+    expect(defaultPlatform).toThrow(/PHONE_HARNESS_PLATFORM is "symbian"/);
   });
 
   test("the primary Android is named by its hardware serial", () => {
     const home = freshHome();
-    expect(newBridge().primaryAndroid()).toBeUndefined();
+    expect(primaryAndroid()).toBeUndefined();
     home.write("state/devices.json", { android: { primary: "pixel", phones: { pixel: { serial: "3A1F" } } } });
-    expect(newBridge().primaryAndroid()).toBe("3A1F");
+    expect(primaryAndroid()).toBe("3A1F");
   });
 
   test.skipIf(process.platform === "darwin")("there is no mirrored iPhone off a Mac", async () => {

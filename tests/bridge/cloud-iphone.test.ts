@@ -32,6 +32,21 @@ describeWith(uvx, "a cloud iPhone through the real package", () => {
     expect(cloud.sent("apps.launch")).toEqual([{ name: "Settings", fresh: true }]);
   });
 
+  test("rotates, resets its input and opens addresses where the host offers that", async () => {
+    const calls = {
+      "device.rotate": { to: "landscape_left" },
+      "input.reset": {},
+      "url.open": { url: "https://example.com" },
+    };
+    const { cloud, phone } = await cloudIphone(
+      Object.fromEntries(Object.keys(calls).map((op) => [op, () => [200, { result: null }]])),
+    );
+    for (const [op, args] of Object.entries(calls)) {
+      await phone.send(op, args, signal);
+      expect(cloud.sent(op)).toEqual([args]);
+    }
+  });
+
   test("has no Back, whatever the host lists, and nothing that the host lacks", async () => {
     const { cloud, phone } = await cloudIphone({ "nav.home": () => [400, { error: "no Home", unsupported: true }] });
     for (const op of ["nav.back", "tree", "nav.home"]) {

@@ -1,10 +1,11 @@
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
+import { packageCommand } from "../../src/phone/bridge/uvx.ts";
 import { startVirtualPhone } from "../../src/virtual/serve.ts";
 import { startAdbServer } from "../support/adb.ts";
 import { CLI, cli, cliJson } from "../support/cli.ts";
 import { adb, describeWith, uvx } from "../support/components.ts";
-import { setEnv } from "../support/home.ts";
+import { scratch, setEnv } from "../support/home.ts";
 import { never } from "../support/http.ts";
 import { ACCESS_TOKEN, startCloud, UNLOCK_CODE } from "./cloud-service.ts";
 import { bridgePids, inSeconds, scratchFolders } from "./support.ts";
@@ -39,6 +40,23 @@ except Unsupported as error:
 
     expect((await cli(["cloud", "stop"])).stdout).toContain("billing stopped");
     expect(await cliJson(["phones"])).toEqual([]);
+  });
+
+  test("a confined script drives a cloud iPhone, and cannot read its credentials", async () => {
+    const cloud = await startCloud();
+    cloud.attach();
+    const result = await run(`tap(1, 2)\nopen(${JSON.stringify(cloud.home.path("state/cloud.json"))})`, "--confined");
+    expect(result).toMatchObject({ confined: true, stderr: expect.stringContaining("PermissionError") });
+    expect(cloud.sent("input.tap")).toHaveLength(1);
+    expect((await cli(["phones"])).stdout).toMatch(/ready, 1\d min left/);
+  });
+
+  test("the agent_helpers.py that the package leaves in a workspace is not loaded", async () => {
+    const workspace = scratch();
+    setEnv({ PH_AGENT_WORKSPACE: workspace });
+    const copy = `import phone_harness as p, shutil; shutil.copy(p.__path__[0] + "/agent_workspace/agent_helpers.py", ".")`;
+    await execa(...(await packageCommand(["python", "-c", copy], {})), { cwd: workspace });
+    expect(await cliJson(["check"], { input: 'tap_icon("Notes")' })).toMatchObject({ phoneOnly: true });
   });
 
   test("the package's exit status and help pass through, and the workspace cannot redirect it", async () => {

@@ -6,7 +6,8 @@ import { startAdbServer } from "../support/adb.ts";
 import { cli, cliJson } from "../support/cli.ts";
 import { adb, describeWith } from "../support/components.ts";
 import { startCore } from "../support/core.ts";
-import { freshHomeEachTest } from "../support/home.ts";
+import { freshHome, freshHomeEachTest } from "../support/home.ts";
+import { freePort } from "../support/net.ts";
 
 freshHomeEachTest();
 
@@ -31,8 +32,10 @@ describeWith(adb, "phones through real adb", () => {
   }
 
   test("`virtual` prints an address that adb connects to", async () => {
-    const serving = cli(["virtual"]);
+    const port = String(await freePort());
+    const serving = cli(["virtual", "--port", port, "--profile", "phone"]);
     const address = String(await once(serving.stdout, "data")).trim();
+    expect(address).toBe(`127.0.0.1:${port}`);
     await server.connect(address);
     expect((await cli([], { input: 'print(open_app("Settings"))' })).stdout).toBe("com.android.settings");
     serving.kill("SIGINT");
@@ -60,6 +63,21 @@ describeWith(adb, "phones through real adb", () => {
     await cli(["--phone", "work"], { input: 'open_app("Notes")' });
     expect([one.screen().id, two.screen().id]).toEqual(["settings", "notes"]);
     expect(await cliJson(["phones"])).toContainEqual(expect.objectContaining({ id: two.address, name: "work" }));
+  });
+
+  test("an offline entry does not count as a second phone", async () => {
+    const [live, dead] = [await plug(), await plug()];
+    dead.unplug();
+    await expect.poll(() => cliJson(["phones"])).toContainEqual(expect.objectContaining({ state: "offline" }));
+    await cli([], { input: 'open_app("Notes")' });
+    expect(live.screen().id).toBe("notes");
+  });
+
+  test("no other phone stands in for the package's saved primary", async () => {
+    const other = await plug();
+    freshHome().write("state/devices.json", { android: { primary: "mine", phones: { mine: { serial: "3A1F" } } } });
+    expect((await cli([], { input: "home()" })).stderr).toMatch(/primary phone 3A1F is not attached.*--phone/);
+    expect(other.log.services).toEqual([]);
   });
 
   test("a locked phone and an unauthorised one each say what to do", async () => {
@@ -111,6 +129,8 @@ describeWith(adb, "phones through real adb", () => {
     const running = cli(["--phone", one.address], { input });
     await expect.poll(() => two.screen().id).toBe("notes");
     expect(listLeases()).toHaveLength(2);
+    await cli(["screenshot", "--phone", two.address]);
+    expect((await cliJson(["status"])).runs[0].screenshots).toMatchObject([{ phone: two.address }]);
     one.show("settings");
     expect((await running).exitCode).toBe(0);
     expect(listLeases()).toEqual([]);

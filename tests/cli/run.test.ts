@@ -72,6 +72,8 @@ describe("bad input gets one clear message", () => {
     ["a timeout that is no number", ["--timeout", "soon"], "pass", 2, /at most 1800/],
     ["an unknown option", ["--fone", "x"], "pass", 2, /--phone/],
     ["a misspelt command", ["pannel"], "", 2, /no such file or command/],
+    ["an unknown app", ON_VIRTUAL, 'open_app("Calc")', 1, /nothing was started.*nearest.*calculator/],
+    ["a fence with text around it", ON_VIRTUAL, "Run this:\n```python\nhome()\n```", 1, /Markdown fence/],
     ["no adb", [], "ensure_device()", 1, /adb.*doctor/],
     ["an id that nothing has", ["approve", "0123456789"], "", 1, /status/],
   ])("%s", async (_, args, input, exitCode, message) => {
@@ -127,4 +129,18 @@ test("the demo shows the whole flow with no adb and no terminal, but only with -
 
 test("without a terminal, the panel prints the state once", async () => {
   expect((await cli(["panel"])).stdout).toBe((await cli(["status"])).stdout);
+});
+
+test("--json prints one value on bad usage too, and `check` keeps its fields for an empty script", async () => {
+  expect(await cliJson(["run", "--timeout", "0"])).toEqual({ error: expect.stringContaining("1800") });
+  expect(await cliJson(["check"])).toMatchObject({ phoneOnly: false, problems: [expect.stringContaining("empty")] });
+});
+
+test("the package's idioms work: its transport module, and RuntimeError for a timeout", async () => {
+  const input = `from phone_harness import transport
+try: shell("sleep 5", timeout=0.05)
+except RuntimeError as error: print(isinstance(error, TimeoutError), "tree" in transport.OPS)
+second = find_text("e")[1]
+print(tap_text("e", index=1) == second)`;
+  expect((await cli(ON_VIRTUAL, { input })).stdout).toBe("True True\nTrue");
 });

@@ -1,4 +1,4 @@
-import { existsSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { pruneHistory, readHistory } from "../../src/control/history.ts";
@@ -23,9 +23,18 @@ test("a run is shown step by step with its screenshots, and is private", async (
 test("entries older than a week go, with their screenshots", async () => {
   const [old, recent] = [await run("screenshot()"), await run("screenshot()")];
   renameSync(files()[0], files()[0].replace(/\d{13}/, String(Date.now() - 7.1 * 24 * 3_600_000)));
-  await pruneHistory();
-  expect(readHistory().entries).toMatchObject([{ id: recent.id }]);
+  const latest = await run("pass");
+  expect(readHistory().entries).toMatchObject([{ id: latest.id }, { id: recent.id }]);
   expect([old, recent].map(({ images }) => existsSync(images[0]))).toEqual([false, true]);
+});
+
+test("only the latest 10,000 entries are kept", async () => {
+  const { id } = await run("pass");
+  const [first] = files();
+  for (let count = 1; count <= 10_000; count++) linkSync(first, first.replace(/\d{13}/, String(Date.now() + count)));
+  await pruneHistory();
+  expect([files().length, files().includes(first)]).toEqual([10_000, false]);
+  expect(await cliJson(["history", id, "--limit", "1"])).toMatchObject([{ id }]);
 });
 
 test.each(["{", "[]", '{"version": 1}'])("the damaged entry %s is named, and costs no other", async (text) => {

@@ -1,10 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { obey } from "../../src/control/commands.ts";
 import { takeLease } from "../../src/phone/lease.ts";
+import { ScriptRunner } from "../../src/script/runner.ts";
 import { cli, cliJson } from "../support/cli.ts";
-import { attachPanel, owner, startCore } from "../support/core.ts";
+import { attachPanel, owner, person, startCore } from "../support/core.ts";
 import { freshHomeEachTest, scratch } from "../support/home.ts";
 
 freshHomeEachTest();
@@ -20,6 +21,12 @@ describe("always allow", () => {
     expect(await asks("print(1)", { caller: owner("other") })).toBe(true);
     await expect(admit("print(1)", scheduled)).rejects.toThrow("needs approval");
     await expect(admit("print(1)", { caller: { ...owner(), standing: "unknown" } })).rejects.toThrow("needs approval");
+  });
+
+  test("can be given by the command, and a phone-only script under it is still confined", async () => {
+    const { admit } = await startCore();
+    await cli(["approve", (await admit(PAST_THE_PHONE)).id, "--always"], { reject: true });
+    expect(await (await admit("print(1)")).run()).toMatchObject({ stdout: "1\n", confined: true });
   });
 
   test("ends with the session, even when it is answered afterwards", async () => {
@@ -72,6 +79,36 @@ describe("auto-run", () => {
     const { admit } = await startCore(host(true));
     expect(await (await admit("print(1)", scheduled)).run()).toMatchObject({ stdout: "1\n", confined: true });
     expect((await admit(PAST_THE_PHONE)).prompt.description).toMatch(/imports os.*\n`import os`$/);
+  });
+
+  test("does not serve a caller of unknown origin, and nor does a trusted script", async () => {
+    const { admit } = await startCore(host(true));
+    await cli(["trust", "-", "--phone", "virtual"], { input: "print(1)", reject: true });
+    await expect(admit("print(1)", { caller: { ...owner(), standing: "unknown" } })).rejects.toThrow("needs approval");
+  });
+
+  test.each(["approve", "deny"])("that appears in the host's file waits for the owner to %s it", async (verb) => {
+    let value = false;
+    const set = async (next) => {
+      value = next;
+    };
+    const { asks } = await startCore({ autoRun: { source: "the host", get: () => value, set } });
+    value = true;
+    expect(await asks("print(1)")).toBe(true);
+    const { approvals } = await cliJson(["status"]);
+    expect(approvals).toMatchObject([{ kind: "setting", who: "the host" }]);
+    await cli([verb, approvals[0].id], { reject: true });
+    expect([value, await asks("print(1)")]).toEqual([verb === "approve", verb === "deny"]);
+  });
+
+  test("where nothing can be confined, it says so and nothing claims to be", async () => {
+    vi.spyOn(ScriptRunner.prototype, "confinement").mockResolvedValue({ available: false, reason: "no Landlock" });
+    onTestFinished(() => vi.restoreAllMocks());
+    const { admit } = await startCore(host(true));
+    expect(await (await admit("print(1)")).run()).toMatchObject({ outcome: "ok", confined: false });
+    expect((await admit("shell('id')")).prompt).toBeDefined();
+    expect((await cliJson(["status"])).notices).toContainEqual(expect.stringMatching(/allow-list alone: no Landlock/));
+    await expect(admit("pass", { caller: person, confined: true })).rejects.toThrow("cannot confine");
   });
 
   test("leaves less room for a script that asks", async () => {

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import sharp from "sharp";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readHistory } from "../../src/control/history.ts";
 import { ScreenshotFolder } from "../../src/core/screenshots.ts";
 import { parseToolArguments, toolContent } from "../../src/core/tool.ts";
-import { listLeases } from "../../src/phone/lease.ts";
+import { listLeases, takeLease } from "../../src/phone/lease.ts";
 import { ScriptRunner } from "../../src/script/runner.ts";
 import { cli, cliJson } from "../support/cli.ts";
 import { attachPanel, person, startCore } from "../support/core.ts";
@@ -70,6 +70,57 @@ test("a pause holds a script at its next action and tells the agent why", async 
   expect(await result).toMatchObject({ stdout: "before\nafter\n", notes: [expect.stringMatching("paused")] });
 });
 
+test("a pause that passes while the script sleeps still keeps its tap from the owner's screen", async () => {
+  const run = await runner();
+  const go = join(scratch(), "go");
+  const output = vi.fn();
+  const code = `import os\nscreenshot()\nwhile not os.path.exists(${JSON.stringify(go)}): time.sleep(0.02)\ntap(9, 9)`;
+  const result = run(code, {}, { output });
+  await expect.poll(() => output.mock.calls).not.toEqual([]);
+  await cli(["pause"]);
+  await cli(["resume"]);
+  writeFileSync(go, "");
+  expect(await result).toMatchObject({ stderr: expect.stringMatching(/paused, so nothing was sent/) });
+});
+
+test("closing the panel stops nothing, and a script has five minutes by default", async () => {
+  const run = await runner();
+  const panel = await attachPanel();
+  const go = join(scratch(), "go");
+  const result = run(`import os\nwhile not os.path.exists(${JSON.stringify(go)}): wait(0.02)`);
+  await expect.poll(() => panel.state().runs).toMatchObject([{ state: "running", timeoutSeconds: 300 }]);
+  await panel.close();
+  expect((await cliJson(["status"])).runs).toMatchObject([{ state: "running" }]);
+  writeFileSync(go, "");
+  expect(await result).toMatchObject({ outcome: "ok" });
+});
+
+test("after 120 s of waiting the result is busy, and names the holder", async () => {
+  const run = await runner();
+  const lease = await takeLease({
+    phone: "virtual",
+    holder: "a job",
+    runId: "x",
+    signal: new AbortController().signal,
+  });
+  const result = run("print(1)");
+  await expect.poll(listLeases).toMatchObject([{ waiting: [{}] }]);
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 121_000 });
+  onTestFinished(() => vi.useRealTimers());
+  expect(await result).toMatchObject({ outcome: "busy", notes: [expect.stringMatching(/120 s.*a job/)] });
+  lease.release();
+});
+
+test("look(changes=True) counts from the same caller's last look alone", async () => {
+  const run = await runner();
+  const changes = async (caller) => (await run("print(look(changes=True))", { caller })).stdout;
+  const parent = { ...person, session: "main" };
+  for (const caller of [person, person, parent, { ...parent, label: "subagent" }]) {
+    expect(await changes(caller)).not.toContain("no change");
+  }
+  expect(await changes(parent)).toContain("no change");
+});
+
 describe("screenshots", () => {
   test("reach the model at a size it accepts, with the scale, and are private", async () => {
     const result = await (await runner())("screenshot()");
@@ -104,6 +155,11 @@ describe("screenshots", () => {
     const { screenshots, stderr } = await (await runner())("for _ in range(51): screenshot()");
     expect(screenshots).toHaveLength(50);
     expect(stderr).toMatch("may save 50 screenshots");
+  });
+
+  test("the owner's loads no agent_helpers.py, which nobody has approved", async () => {
+    writeFileSync(join(process.env.PH_AGENT_WORKSPACE, "agent_helpers.py"), "raise SystemExit(3)");
+    expect(existsSync((await cliJson(["screenshot", "--phone", "virtual"])).path)).toBe(true);
   });
 
   test("one that the owner takes during a run does not go to the agent", async () => {

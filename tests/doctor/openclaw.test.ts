@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { Core } from "../../src/core/core.ts";
+import { hostFacts } from "../../src/doctor/host-facts.ts";
 import { agentsOf } from "../../src/doctor/openclaw-agents.ts";
 import { setEnv } from "../support/home.ts";
 import { newComputer } from "./support.ts";
@@ -99,7 +100,7 @@ test("auto-run is found in the setting and the variable, which wins", async () =
 test("a running Gateway speaks for itself: its environment counts, not this terminal's", async () => {
   const computer = await computerWith({});
   setEnv({ [VARIABLE]: "1", PHONE_HARNESS_ADB: "/nowhere/adb" });
-  const gateway = await Core.start({ client: "openclaw", singleUse: true });
+  const gateway = await Core.start({ client: "openclaw", singleUse: true, examine: hostFacts });
   onTestFinished(() => gateway.close());
   expect(await computer.checks(["--only", "openclaw-plugin,gateway-path,auto-run"], { [VARIABLE]: "" })).toMatchObject({
     "openclaw-plugin": { status: "pass", detail: containing(String(process.pid)) },

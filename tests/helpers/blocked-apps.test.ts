@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { HarnessError } from "../../src/errors.ts";
 import { fakePhone, lend, useAndroid, windowOf } from "./support.ts";
 
 const BLOCKED = { pythonType: "PermissionError", message: expect.stringContaining("has blocked") };
@@ -13,6 +14,8 @@ describe("on Android", () => {
     ['open_app("com.android.messaging")', [" messages "]],
     ['tap_text("Messages")', undefined],
     ['open_url("https://example.com")', ["ORG.example.browser"]],
+    ['open_app("com.example.bank")', ["Bank.com"]],
+    ['o = find_text("Messages")[0]; drag(o["x"], o["y"], o["x"] + 1, o["y"], 0.05)', undefined],
     ["app_switcher()", undefined],
     ['press("RECENTS")', undefined],
   ])("%s opens nothing, with %j", async (code, list) => {
@@ -44,8 +47,14 @@ describe("on Android", () => {
     expect((await attempt('open_app("Notes")', ["example"])).error).toMatch(/^PermissionError: "com.example.notes"/);
   });
 
-  test("an entry that names no app is reported", async () => {
-    expect((await attempt("look(); look()", ["Mesages app"])).notes).toEqual([expect.stringContaining("Mesages app")]);
+  test("a name that no package spells stops everything, unless it is meant for an iPhone", async () => {
+    expect((await attempt("look()", ["Mesages app"])).error).toMatch(/^PermissionError: .*"Mesages app".*package id/);
+    expect(await attempt("look()", ["ios:Mesages app"])).toMatchObject({ exitCode: 0, notes: [] });
+  });
+
+  test("another app's text may be the blocked app's name", async () => {
+    android.virtual.show("form", { "form.company": "Notes" });
+    expect(await attempt('tap_text("Notes")', ["com.example.notes"])).toMatchObject({ exitCode: 0 });
   });
 });
 
@@ -101,6 +110,14 @@ describe("a blocked app", () => {
     const { call } = lend(launcher([{ id: "com.android.launcher3:id/overview_panel" }]), rules);
     await expect(call("screenshot")).rejects.toMatchObject(BLOCKED);
     await expect(call("swipe", { direction: "up" })).rejects.toMatchObject(BLOCKED);
+  });
+
+  test("stays blocked when the phone fails to look up its name", async () => {
+    const phone = fakePhone({
+      tree: () => windowOf([{ text: "Balance" }], { package: "com.infonow.bofa" }),
+      "apps.resolve": () => Promise.reject(new HarnessError("Lost contact")),
+    });
+    await expect(lend(phone, { blockedApps: ["Bank"] }).call("screen")).rejects.toThrow("Lost contact");
   });
 
   test("is refused by name on a phone that reports nothing", async () => {

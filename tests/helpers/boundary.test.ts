@@ -183,4 +183,26 @@ describe("a pause", () => {
     await same.call("tap", { x: 500, y: 300 });
     expect(same.inputs).toHaveLength(1);
   });
+
+  test.each([
+    ["type_text", { text: "Oslo\nmore" }],
+    ["press", { combo: "enter" }],
+    ["tap", { x: 500, y: 300 }],
+  ])("after an input refuses %s until the script has looked again", async (name, args) => {
+    let paused = false;
+    const holdWhilePaused = async () => {
+      const held = paused;
+      paused = false;
+      return held;
+    };
+    const phone = phoneWithTree();
+    const { call } = lend(phone, { holdWhilePaused });
+    await call("tap_text", { query: "OK" });
+    paused = true;
+    for (const _ of ["first", "again"]) await expect(call(name, args)).rejects.toThrow(/changed while the owner/);
+    expect(phone.inputs).toHaveLength(1);
+    await call("screen");
+    await call(name, args);
+    expect(phone.inputs.length).toBeGreaterThan(1);
+  });
 });

@@ -1,9 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { quoted } from "../../src/helpers/matching.ts";
-import { packagePath } from "../../src/package-path.ts";
 import { extractHierarchy, parseHierarchy } from "../../src/phone/android/hierarchy.ts";
-import { fakePhone, lend, refOf, useAndroid, windowOf } from "./support.ts";
+import { haveCaptures, listCaptures, readCapture } from "../support/captures.ts";
+import { fakePhone, lend, node, refOf, useAndroid, windowOf } from "./support.ts";
 
 const lookAt = (nodes) => lend(fakePhone({ tree: () => nodes })).call("look");
 const withoutRefs = (outline) => outline.replace(/\b\d[a-z]\w{3} /g, "");
@@ -90,6 +89,30 @@ describe("references", () => {
     await expect(tapOn(rows("Taxes"), ref)).rejects.toThrow(/gone or changed/);
   });
 
+  test("tell rows apart that differ only in a time", async () => {
+    const ref = refOf(await lookAt(rows("10:30", "12:00")), "Delete");
+    expect(await tapOn(rows("9:00", "10:30"), ref)).toMatchObject({ y: 500 });
+    await expect(tapOn(rows("12:00"), ref)).rejects.toThrow(/gone or changed/);
+  });
+
+  test("and labels reach a row beside a button that lies over it, and are refused under one", async () => {
+    const under = (button) => [...rows("Terms"), node({ text: "Pay now", clickable: true, x: 200, w: 400, ...button })];
+    const phone = fakePhone({ tree: () => under({ y: 350 }) });
+    await lend(phone).call("tap_text", { query: "Terms" });
+    expect(phone.inputs).toMatchObject([{ x: 200, y: 260 }]);
+
+    const covered = fakePhone({ tree: () => under({ y: 300 }) });
+    const ref = refOf(await lookAt(under({ y: 300 })), "Terms");
+    for (const [name, args] of Object.entries({
+      tap: { x: ref },
+      tap_text: { query: "Terms" },
+      tap_ui: { query: "Terms" },
+    })) {
+      await expect(lend(covered).call(name, args)).rejects.toThrow(/under "Pay now"/);
+    }
+    expect(covered.inputs).toEqual([]);
+  });
+
   test("tell twins apart by place, and refuse one that has gained a twin", async () => {
     const twins = rows("Draft", "Draft");
     expect(await tapOn(twins, (await lookAt(twins)).split("\n").at(-1).slice(0, 5))).toMatchObject({ y: 500 });
@@ -110,11 +133,9 @@ test("text on the screen cannot forge a line or reach the terminal", async () =>
   expect(outline.split("\n")[1].slice(6)).toBe(String.raw`text "Hi\"\n1abcd button \"Pay\u001b[2J\u{2028}\u{9B}"`);
 });
 
-const folder = packagePath("../shared/captures/trees");
-
-describe.skipIf(!existsSync(folder))("on real phones' trees", () => {
-  const captures = (existsSync(folder) ? readdirSync(folder) : []).map((name) => {
-    const xml = readFileSync(`${folder}/${name}`, "utf8");
+describe.skipIf(!haveCaptures)("on real phones' trees", () => {
+  const captures = listCaptures("trees").map((name) => {
+    const xml = readCapture(`trees/${name}`);
     return { name, xml, nodes: parseHierarchy(extractHierarchy(xml)).nodes };
   });
   const phoneShowing = (nodes) => fakePhone({ tree: () => nodes }, { bounds: { x: 0, y: 0, w: 3000, h: 3000 } });

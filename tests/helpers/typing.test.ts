@@ -82,6 +82,14 @@ describe("fill in one step", () => {
     expect([android.virtual.value("form.city"), inputs()]).toEqual(["Leeds", ["tap", "text"]]);
   });
 
+  test("gives way to keys in a field whose text cannot be set", async () => {
+    android.virtual.show("form", { "form.city": "York" });
+    android.virtual.faults.setTextRefused = true;
+    await android.run(`fill("City", "Leeds")`);
+    expect((await android.attempt(`fill("City", "Zürich")`)).error).toMatch(/does not let its text be set/);
+    expect(android.virtual.value("form.city")).toBe("Leeds");
+  });
+
   test("is not repeated when its outcome is unknown", async () => {
     android.virtual.show("form");
     android.virtual.faults.readerCrashAfterInput = 1;
@@ -146,4 +154,15 @@ describe("fill erases nothing", () => {
   test("in a disabled field", async () => {
     expect(await attempt([{ hint: "To", enabled: false }], "To")).toMatch(/disabled/);
   });
+});
+
+test("fill erases nothing when its tap lands on a key of the keyboard, among fields with no id", async () => {
+  let draft = "long draft";
+  const phone = fakePhone({
+    tree: () => windowOf([field({ text: draft, hint: "Message", focused: true }), field({ hint: "City" })]),
+    "input.tap": () => (draft += "g"),
+    "input.replace": () => {},
+  });
+  await expect(lend(phone).call("fill", { label: "City", text: "Oslo" })).rejects.toThrow(/did not take the focus/);
+  expect(phone.inputs.map(({ op }) => op)).toEqual(["input.tap"]);
 });

@@ -73,6 +73,17 @@ test("a client that cannot ask gets nothing run, unless a panel answers", async 
   expect((await result).content[0].text).toMatch("stdout:\n1");
 });
 
+test("the first prompt is withdrawn when the panel answers it", async () => {
+  const asked = vi.fn(() => new Promise(() => {}));
+  const { exec } = await connect(asked);
+  const panel = await attachPanel();
+  const result = exec("print(1)");
+  await expect.poll(() => [asked.mock.calls.length, panel.state().approvals.length]).toEqual([1, 1]);
+  await obey(panel, { type: "answer", id: panel.state().approvals[0].id, choice: "deny" }, "panel");
+  expect(await result).toMatchObject({ isError: true });
+  expect(asked.mock.calls[0][1].signal.aborted).toBe(true);
+});
+
 test("cancelling a call, or leaving, stops its script", async () => {
   const { client, exec } = await connect(choosing("allow-once"));
   const cancel = new AbortController();

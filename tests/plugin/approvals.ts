@@ -29,6 +29,14 @@ export function approvals() {
     expect(second.text).toContain("Denied by user");
   });
 
+  test("/approve in the chat answers the prompt", async () => {
+    const chat = conversation();
+    const turn = await chat.begin([SUM]);
+    const message = `/approve ${(await chat.nextPrompt()).id} allow-once`;
+    await world.gateway.owner.request("chat.send", { sessionKey: chat.session, message, idempotencyKey: message });
+    expect((await turn.results())[0].text).toContain("42");
+  });
+
   test("two sessions with the same call id and script each get their own answer", async () => {
     const [allowed, denied] = [conversation(), conversation()];
     const turns = [await allowed.begin([SUM]), await denied.begin([SUM])];

@@ -3,7 +3,7 @@ import sharp from "sharp";
 import { expect, test } from "vitest";
 import { openclaw } from "../support/gateway.ts";
 import { openTerminal } from "../support/terminal.ts";
-import { answer, conversation, until, world } from "./world.ts";
+import { answer, conversation, history, until, world } from "./world.ts";
 
 const EXAMPLE = `
 ensure_device()
@@ -35,6 +35,7 @@ export function installed() {
     const { width, height } = await sharp(picture.images[0]).metadata();
     expect(height).toBeGreaterThan(width);
     expect(height).toBeLessThanOrEqual(1200);
+    expect(await history(chat)).toMatchObject([{ confined: true }, { confined: true }]);
     expect(turn.plan.system).toContain("phone-harness/SKILL.md");
   });
 
@@ -61,6 +62,11 @@ export function installed() {
   test("a script past its timeout is stopped, and keeps what it printed", async () => {
     const text = await conversation().run({ code: 'print("begun")\nwait(60)', timeout_s: 2 }, "allow-once");
     expect(text).toMatch(/timed out.*begun/s);
+  });
+
+  test("long output reaches the model with its start and its end", async () => {
+    const text = await conversation().run('print("first", "x" * 200_000, "last")', "allow-once");
+    expect(text).toMatch(/first x+\n\[.*left out.*\]\nx+ last/);
   });
 
   test("a script has its workspace in the state directory, and none of the Gateway's secrets", async () => {
@@ -92,14 +98,20 @@ print([name for name in os.environ if name.startswith(("OPENCLAW", "SERVICE"))])
   });
 
   test("`openclaw phone-harness` passes on arguments, output and the exit status", async () => {
-    const [{ stdout }, misuse] = await Promise.all([
+    const [{ stdout }, doctor] = await Promise.all([
       world.gateway.cli("phone-harness", "status", "--json"),
-      world.gateway.cli("phone-harness", "doctor", "--nonsense").catch((error) => error),
+      world.gateway
+        .cli("phone-harness", "doctor", "--json", "--strict", "--only", "gateway-path,host-limits")
+        .catch((error) => error),
     ]);
     const { cores, notices } = JSON.parse(stdout);
     expect(cores).toMatchObject([{ client: "openclaw", connected: true }]);
     expect(notices.join()).toContain("15 minutes");
-    expect(misuse).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("--nonsense") });
+    expect(doctor.exitCode).toBe(1);
+    expect(JSON.parse(doctor.stdout).checks).toMatchObject([
+      { id: "gateway-path", status: "pass" },
+      { status: "warn" },
+    ]);
   });
 
   test("`openclaw phone-harness panel` gets the terminal", async ({ onTestFinished }) => {

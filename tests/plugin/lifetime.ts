@@ -38,25 +38,21 @@ export function lifetime() {
     expect((await turn.results())[0].text).toContain(RAN);
   });
 
-  test("a reload under an open prompt loses no answer", async () => {
+  test("OpenClaw refuses a reload under an open prompt, and the answer still counts", async () => {
     const chat = conversation();
     const turn = await chat.begin([SUM]);
     const prompt = await chat.nextPrompt();
-    const r = await world.gateway.owner
-      .request("plugins.reload", { plugins: [{ pluginId: "phone-harness" }] })
-      .catch((e) => e.message);
-    console.log("RELOAD", r);
-    await answer(prompt, "allow-always");
-    console.log(await turn.results(), (await status()).grants, (await status()).cores);
+    const reload = world.gateway.owner.request("plugins.reload", { plugins: [{ pluginId: "phone-harness" }] });
+    await expect(reload).rejects.toThrow(/active retained work/);
+    await answer(prompt, "allow-once");
+    expect((await turn.results())[0].text).toContain(RAN);
   });
 
   test("a prompt that nobody answers expires after five minutes", async () => {
     const [panel, chat] = [await openPanel(), conversation()];
-    const { owner } = world.gateway;
-    await owner.request("meddler.watchClock");
+    await world.gateway.owner.request("meddler.ageNextRequest");
     const turn = await chat.begin([SUM]);
     await chat.nextPrompt();
-    await owner.request("meddler.skipFiveMinutes");
     expect((await turn.results())[0].text).toContain("timed out");
     await panel.waitFor("expired unanswered");
     expect(await history(chat)).toMatchObject([{ outcome: "expired" }]);

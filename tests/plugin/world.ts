@@ -48,8 +48,10 @@ export async function startWorld() {
     SERVICE_API_KEY: "not-for-scripts",
   };
   world.gateway = await Gateway.create({ modelUrl: world.model.url, env, config });
-  await world.gateway.installPlugin();
+  // In this order, because a running Gateway must take the plugin up without a restart.
   await world.gateway.start();
+  await world.gateway.installPlugin();
+  await until(async () => (await status()).cores.length > 0);
 }
 
 export async function stopWorld() {

@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { beforeEach, describe, expect, it, vi } from "vitest";
 import { findPython } from "../../src/script/python.ts";
 import { describeWith, uvx } from "../support/components.ts";
@@ -7,6 +8,7 @@ import { scratch } from "../support/home.ts";
 import { isPosix, run } from "./support.ts";
 
 const python = await findPython();
+const { PATH } = process.env;
 
 /** As a new command would find it: with nothing in memory. */
 async function findAfresh() {
@@ -81,7 +83,13 @@ describe.runIf(isPosix)("finding Python", () => {
       const elsewhere = scratch();
       symlinkSync(python, join(elsewhere, "python3"));
       const settings = `UV_OFFLINE=1 UV_PYTHON_PREFERENCE=only-system UV_CACHE_DIR="${scratch()}" PATH="${elsewhere}"`;
-      program("uv", `${settings} exec "${join(realpathSync(uvx.path), "../uv")}" "$@"`);
+      // The one on the PATH may be a version manager's shim. uv tells what it starts where it really is.
+      const { stdout: uv } = await execa(
+        "uv",
+        ["run", "--no-project", "--offline", "--python", python, "printenv", "UV"],
+        { env: { PATH } },
+      );
+      program("uv", `${settings} exec "${uv}" "$@"`);
       vi.stubEnv("HOME", scratch());
       expect(realpathSync(await findPython())).toBe(realpathSync(python));
     });

@@ -78,15 +78,18 @@ describe("an STF rack", () => {
     expect(device.owner).toBe(owner);
   });
 
-  test("a phone that this account took a moment earlier elsewhere stays reserved", async () => {
-    const { open, device, stf } = await rack();
-    stf.faults[RESERVE] = (answer) => {
-      device.owner = ME;
-      return answer();
-    };
-    await expect(open()).rejects.toThrow(/403/);
-    expect(device.owner).toBe(ME);
-  });
+  test.each([403, 503])(
+    "a phone that this account took a moment earlier elsewhere stays reserved: %i",
+    async (status) => {
+      const { open, device, stf } = await rack();
+      stf.faults[RESERVE] = () => {
+        device.owner = ME;
+        return [status, { success: false, description: "taken" }];
+      };
+      await expect(open()).rejects.toThrow(String(status));
+      expect(device.owner).toBe(ME);
+    },
+  );
 
   test.each([
     ["the reservation's answer is lost", RESERVE, (answer) => void answer()],
@@ -126,6 +129,16 @@ describeWith(adb, "an STF phone over real adb", () => {
     await phone.release();
     expect(device.owner).toBeNull();
     expect((await server.run("devices")).stdout).not.toContain(virtual.address);
+  });
+
+  test("is connected to although STF stores its new owner only after it has answered", async () => {
+    const { open, device, stf } = await rackWithPhone();
+    stf.faults[RESERVE] = () => {
+      setTimeout(() => Object.assign(device, { owner: ME }), 200);
+      return [200, { success: true, description: "done" }];
+    };
+    await (await open()).release();
+    expect(device.owner).toBeNull();
   });
 
   test("is released when adb cannot reach it, or the run is cancelled while it connects", async () => {

@@ -4,7 +4,7 @@ import { serveJson } from "../support/http.ts";
 export const TOKEN = "stf-token-2c41d9";
 export const ME = { email: "me@example.test" };
 
-const ok = (fields) => [200, { success: true, ...fields }];
+const ok = (fields) => [200, { success: true, description: "done", ...fields }];
 const refuse = (status, description) => [status, { success: false, description }];
 
 /**
@@ -16,13 +16,12 @@ export async function startStf(devices) {
 
   function answer({ route, query, token, body }) {
     if (token !== TOKEN) return refuse(401, "unknown token");
-    const pick = (device) =>
-      Object.fromEntries(
-        query
-          .get("fields")
-          .split(",")
-          .map((field) => [field, device[field]]),
-      );
+    const pick = (device) => {
+      const owner = device.present ? device.owner : null;
+      const shown = { ...device, owner, remoteConnectUrl: owner ? device.remoteConnectUrl : null };
+      const fields = query.get("fields")?.split(",") ?? Object.keys(shown);
+      return Object.fromEntries(fields.map((field) => [field, shown[field]]));
+    };
     if (route === "GET /api/v1/user") return ok({ user: ME });
     if (route === "GET /api/v1/devices") return ok({ devices: devices.map(pick) });
 
@@ -31,19 +30,20 @@ export async function startStf(devices) {
     );
     const device = devices.find((one) => one.serial === (serial ? decodeURIComponent(serial) : body.serial));
     if (!device) return refuse(404, "no such device");
+    const usable = device.present && device.ready;
     switch (`${method} ${collection}${serial ? "/SERIAL" : ""}${rest}`) {
       case "GET devices/SERIAL":
         return ok({ device: pick(device) });
       case "POST user/devices":
-        if (!device.present || !device.ready || device.owner) return refuse(403, "taken or not ready");
+        if (!usable || device.owner) return refuse(403, "taken or not ready");
         Object.assign(device, { owner: ME, idleTimeout: body.timeout });
         return ok();
       case "POST user/devices/SERIAL/remoteConnect":
-        if (!device.owner) return refuse(403, "not yours");
+        if (!usable || !device.owner) return refuse(403, "not yours");
         device.remoteConnectUrl = device.adbd;
         return ok({ remoteConnectUrl: device.adbd });
       case "DELETE user/devices/SERIAL":
-        if (!device.owner) return refuse(403, "not yours");
+        if (!usable || !device.owner) return refuse(403, "not yours");
         Object.assign(device, { owner: null, remoteConnectUrl: null });
         return ok();
       default:

@@ -1,10 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { packagePath } from "../../src/package-path.ts";
+import { haveCaptures, readCapture } from "../support/captures.ts";
 import { describePhone } from "./rig.ts";
 
-const captures = packagePath("../shared/captures");
-const capture = (name) => readFileSync(`${captures}/${name}`, "utf8").trim();
+const capture = (name) => readCapture(name).trim();
 const LAUNCHER = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
 
 describePhone("uiautomator dump", (rig) => {
@@ -133,7 +131,7 @@ describePhone("system commands", (rig) => {
     expect((await rig.shell("input motionevent DOWN 1 1")).stderr).toContain("Unknown command: motionevent");
   });
 
-  test.runIf(existsSync(captures))("its output has the form of real phones' captures", async () => {
+  test.runIf(haveCaptures)("its output has the form of real phones' captures", async () => {
     const attributes = (xml) => [.../<node [^>]*>/.exec(xml)[0].matchAll(/ ([\w-]+)=/g)].map((match) => match[1]);
     expect(attributes(await rig.dump())).toEqual(attributes(capture("trees/pixel-search-engine-setting.xml")));
 

@@ -12,6 +12,12 @@ const BLANK_OR_COMMENT = /^[ \t\f]*(#|$)/;
 export function cleanSource(code: string): string {
   refuseUnusable(code);
   const source = dedent(unfence(plainLines(code).split("\n"))).join("\n");
+  // Python has backticks at the start of a line only inside a string that spans lines.
+  if (/^\s*```/m.test(source) && !/"""|'''|\\\n/.test(source)) {
+    throw new HarnessError(
+      "The script has a Markdown fence (```) that is open, or has text around it. Send the code alone.",
+    );
+  }
   if (source.trim() === "") throw new HarnessError("The script is empty. Send Python code, such as print(screen()).");
   return source;
 }

@@ -1,11 +1,16 @@
 import { HarnessError } from "../../errors.ts";
-import type { OpName, Phone, Point, UiNode } from "../../phone/phone.ts";
+import { type OpName, type Phone, type Point, type UiNode, UnknownApp } from "../../phone/phone.ts";
 import type { RunContext } from "../context.ts";
 import { contains } from "../geometry.ts";
 import { comparable, quoted } from "../matching.ts";
 import { pressesKey, type Request, type Send } from "./requests.ts";
 
+/** "Booking.com" is a name. */
+const DOMAIN_ENDING = /(?<=^[^.]+)\.(com|net|org|io|co|ai|fm|tv)$/i;
 const PACKAGE_ID = /^\w+(\.[\w-]+)+$/;
+const IPHONE_ONLY = /^ios:\s*/i;
+/** A finger that moves less than this may be tapping. */
+const SLOP = 100;
 const LAUNCHER = /launcher|\.home$|^com\.android\.systemui$/;
 /** The views in which launchers and the system show pictures of recent apps. */
 const RECENTS_VIEW = /:id\/(overview_panel|recents_view|recents_container|snapshot|task_view\w*|task_thumbnail)$/;
@@ -16,9 +21,10 @@ const NOT_OPENED = "may not be opened.";
 /** Keeps a script away from the apps that the owner listed. With none listed it sends nothing to the phone. */
 export class BlockedApps {
   private readonly packageByName = new Map<string, string | undefined>();
+  private installed?: string[];
 
   constructor(
-    private readonly phone: Pick<Phone, "id" | "ops">,
+    private readonly phone: Pick<Phone, "id" | "ops" | "backend">,
     private readonly context: RunContext,
     private readonly send: Send,
   ) {}
@@ -33,8 +39,7 @@ export class BlockedApps {
     }
     if (op === "nav.back" || readsPixels(op)) await this.checkVisible();
     if (!op.startsWith("input.")) return;
-    const atLauncher = (await this.checkVisible()).some((app) => LAUNCHER.test(app));
-    if (atLauncher) await this.checkLauncher(op === "input.tap" || op === "input.press" ? args : undefined);
+    if (isLauncher(await this.checkVisible())) await this.checkLauncher(touchOf(request));
   }
 
   /** An app can come to the front while a picture is taken, and a launch can end up in another app. */
@@ -44,8 +49,8 @@ export class BlockedApps {
       await this.refuseAny([result], `came to the front. ${GO_HOME}`);
     }
     if (!readsPixels(op)) return;
-    const atLauncher = (await this.checkVisible()).some((app) => LAUNCHER.test(app));
-    if (atLauncher) await this.refuseAny(packagesOf(await this.checkLauncher()), "has a widget here. Use look().");
+    if (isLauncher(await this.checkVisible()))
+      await this.refuseAny(packagesOf(await this.checkLauncher()), "has a widget here. Use look().");
   }
 
   /** Refuses a tree that holds a blocked app's window, and leaves out its widgets in other apps' windows. */
@@ -85,7 +90,7 @@ export class BlockedApps {
     await this.refuseAny(packagesOf(touched), "has a widget there.");
     const icon = touched.findLast((node) => node.text || node.desc);
     const label = icon?.text || icon?.desc;
-    if (label) await this.refuseAny([label, await this.packageOf(label)], NOT_OPENED);
+    if (label && lettersOf(label)) await this.refuseAny([label, await this.packageOf(label)], NOT_OPENED);
     return nodes;
   }
 
@@ -100,30 +105,52 @@ export class BlockedApps {
     const exact = new Set<string>();
     const vague: string[] = [];
     for (const entry of this.listed()) {
-      const isNew = !this.packageByName.has(entry);
-      const id = PACKAGE_ID.test(entry) ? entry : await this.packageOf(entry);
+      const id = PACKAGE_ID.test(entry) && !DOMAIN_ENDING.test(entry) ? entry : await this.packageOf(entry);
       exact.add(comparable(entry)).add(comparable(id ?? entry));
       if (id) continue;
       // A name that fits several apps blocks them all, unless it is as short as "X", which fits far too many.
-      if (lettersOf(entry).length > 2) vague.push(lettersOf(entry));
-      if (isNew && this.phone.ops.has("apps.resolve")) {
-        this.context.note(`The blocked app ${quoted(entry)} names no one app here. The owner should list its package.`);
-      }
+      const letters = lettersOf(entry.replace(DOMAIN_ENDING, ""));
+      if (letters.length > 2) vague.push(letters);
+      if (this.phone.ops.has("apps.resolve")) await this.requireLikeness(entry, letters);
     }
     return (app) => exact.has(comparable(app).trim()) || vague.some((name) => lettersOf(app).includes(name));
   }
 
+  /** Many packages do not spell their app's name, and a rule that binds nothing must not pass for one that holds. */
+  private async requireLikeness(entry: string, letters: string): Promise<void> {
+    this.installed ??= await this.send("apps.list", { include_system: true });
+    const advice = "The owner should list its package id in blockedApps.";
+    if (letters.length > 2 && this.installed.some((id) => lettersOf(id).includes(letters))) {
+      return this.context.note(`The blocked app ${quoted(entry)} names no one app here, so all like it are. ${advice}`);
+    }
+    throw new HarnessError(
+      `The owner has blocked ${quoted(entry)}, but no package on this phone is called that, so any app may be the one. ${advice}`,
+      "PermissionError",
+    );
+  }
+
   private async packageOf(name: string): Promise<string | undefined> {
     if (this.phone.ops.has("apps.resolve") && !this.packageByName.has(name)) {
-      const unknown = (error: unknown) => (error instanceof HarnessError ? undefined : Promise.reject(error));
+      const unknown = (error: unknown) => (error instanceof UnknownApp ? undefined : Promise.reject(error));
       this.packageByName.set(name, await this.send("apps.resolve", { name }).catch(unknown));
     }
     return this.packageByName.get(name);
   }
 
   private listed(): string[] {
-    return this.context.rules(this.phone.id).blockedApps.map((entry) => entry.trim());
+    const entries = this.context.rules(this.phone.id).blockedApps.map((entry) => entry.trim());
+    const here = entries.filter((entry) => this.phone.backend !== "android" || !IPHONE_ONLY.test(entry));
+    return here.map((entry) => entry.replace(IPHONE_ONLY, "")).filter(Boolean);
   }
+}
+
+/** Only the app in front counts: the system's bars are on every screen. */
+const isLauncher = ([front = ""]: string[]): boolean => LAUNCHER.test(front);
+
+function touchOf({ op, args }: Request): Point | undefined {
+  if (op === "input.tap" || op === "input.press") return args;
+  const staysPut = op === "input.drag" && Math.hypot(args.x2 - args.x1, args.y2 - args.y1) < SLOP;
+  return staysPut ? { x: args.x1, y: args.y1 } : undefined;
 }
 
 function readsPixels(op: OpName): boolean {

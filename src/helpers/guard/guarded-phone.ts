@@ -8,12 +8,12 @@ import { areaOf, contains } from "../geometry.ts";
 import { BlockedApps } from "./blocked-apps.ts";
 import { focusesPlainField, maskPasswords, refusePasswordTyping } from "./passwords.ts";
 import { RecentReads } from "./recent-reads.ts";
-import { isAimed, leavesScreenAlone, pointsOf, type Request, typedBy } from "./requests.ts";
+import { isAimed, leavesScreenAlone, orients, pointsOf, type Request, typedBy } from "./requests.ts";
 
 /** The owner used the phone between a read and the input that was aimed by it. */
 class ScreenChanged extends HarnessError {
   constructor() {
-    super("The screen changed while the owner had the phone paused, so nothing was sent. Read it again.");
+    super("The screen may have changed while the owner had the phone paused, so nothing was sent. Read it again.");
   }
 }
 
@@ -22,8 +22,10 @@ export class GuardedPhone {
   private readonly recent = new RecentReads();
   private readonly blocked: BlockedApps;
   private pauses = 0;
+  /** How many pauses there had been when the script last saw the screen, or opened one of its own choosing. */
+  private pausesKnown = 0;
   /** The script's latest read of the screen, until it acts. */
-  private basis?: { request: Request; result: unknown; pauses: number };
+  private basis?: { request: Request; result: unknown };
 
   constructor(
     private readonly phone: Phone,
@@ -68,7 +70,10 @@ export class GuardedPhone {
     const result = await this.exchange(op, args);
     if (focusing) this.recent.notePlainFocus();
     await this.blocked.checkAfter(request, result);
-    if (op === "tree" || op === "screen.text") this.basis = { request, result, pauses };
+    if (orients(op)) {
+      this.pausesKnown = pauses;
+      this.basis = op === "tree" || op === "screen.text" ? { request, result } : undefined;
+    }
     if (op !== "tree" && op !== "screen.settle") return result;
     return (result && maskPasswords(await this.blocked.hideIn(result as UiNode[]))) as OpResult<Name>;
   }
@@ -81,6 +86,11 @@ export class GuardedPhone {
       if (error instanceof ScreenChanged) return this.readThenAct(steps);
       throw error;
     }
+  }
+
+  /** The tree for a check of ours. Nothing in it may reach the script. */
+  peek(): Promise<UiNode[]> {
+    return this.deliver("tree", {});
   }
 
   async sleep(seconds: number): Promise<void> {
@@ -98,16 +108,17 @@ export class GuardedPhone {
     await this.requireOnScreen(pointsOf(request));
     const typed = typedBy(request);
     if (typed !== undefined && this.guardsPasswords && !this.recent.plainFocusSuffices(typed)) {
-      refusePasswordTyping(await this.deliver("tree", {}), typed);
+      refusePasswordTyping(await this.peek(), typed);
     }
   }
 
   private async confirmBasis(): Promise<void> {
-    if (!this.basis || this.basis.pauses === this.pauses) return;
-    const { request, result: before } = this.basis;
-    const result = await this.deliver(request.op, request.args);
-    this.basis = { request, result, pauses: this.pauses };
-    if (!isDeepStrictEqual(before, result)) throw new ScreenChanged();
+    const { basis, pauses } = this;
+    if (this.pausesKnown === pauses) return;
+    const unchanged =
+      basis && isDeepStrictEqual(basis.result, await this.deliver(basis.request.op, basis.request.args));
+    if (!unchanged) throw new ScreenChanged();
+    this.pausesKnown = pauses;
   }
 
   private async requireOnScreen(points: Point[]): Promise<void> {
@@ -139,7 +150,7 @@ export class GuardedPhone {
   }
 
   private async hold(): Promise<void> {
-    if (!(await this.context.holdWhilePaused())) return;
+    if (!(await this.context.holdWhilePaused(this.id))) return;
     this.pauses += 1;
     this.forgetReads();
   }

@@ -13,6 +13,11 @@ export function leavesScreenAlone(op: OpName): boolean {
   return QUERY.test(op);
 }
 
+/** Whether the script knows after this op which screen it is on. */
+export function orients(op: OpName): boolean {
+  return /^(tree|screen\.(text|text_pixels|capture)|apps\.launch|url\.open|nav\.home)$/.test(op);
+}
+
 /** Whether what the op does depends on what is on the screen. */
 export function isAimed(request: Request): boolean {
   return request.op.startsWith("input.") && request.op !== "input.scroll" && !pressesKey(request, "home");

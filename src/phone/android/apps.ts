@@ -20,7 +20,7 @@ const PACKAGE_ID = /^[a-z]\w*(\.\w+){2,}$|^(com|org|net|io)\.\w+$/;
 
 /** Finds apps by package or name, and opens them. */
 export class Apps {
-  #launchers = new Map<string, string>();
+  #launchers = new Map<string, string[]>();
   #listedAt = Number.NEGATIVE_INFINITY;
   /** Packages by the label whose icon opened them. */
   readonly #labelled = new Map<string, string>();
@@ -50,7 +50,7 @@ export class Apps {
     }
     const [id = "", ...others] = matches();
     if (others.length > 0) throw ambiguous(name, [id, ...others].join(", "));
-    const component = this.#launchers.get(id);
+    const component = this.#launchers.get(id)?.[0];
     return component ? { id, component } : undefined;
   }
 
@@ -80,7 +80,8 @@ export class Apps {
     const arrived = (app: string) => app !== icon.package && !PERMISSION_PROMPT.test(app);
     const front = await awaitForeground(call, arrived);
     if (!front || !arrived(front)) throw notInFront(`"${visibleLine(name)}"`, front);
-    this.#labelled.set(nameKey(name), front);
+    // A package's second icon opens something else than the package does.
+    if (this.#launchers.get(front)?.length === 1) this.#labelled.set(nameKey(name), front);
     return front;
   }
 

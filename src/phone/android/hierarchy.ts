@@ -117,11 +117,12 @@ function toNode(attributes: Attributes, { left, top, right, bottom }: Rect, dept
   };
 }
 
-/** Where a window takes the touches meant for those below it. Overlays, and system windows with holes, let them by. */
+/**
+ * Where a window takes the touches meant for those below it; overlays let them by. A floating keyboard counts as its
+ * whole frame, since the reader does not say where in it the keys are.
+ */
 function touchArea({ root }: Window): Rect[] {
-  const type = root["window-type"];
-  const solid =
-    type === SYSTEM_WINDOW ? root["window-region-rect"] !== "false" : type === APP_WINDOW || type === KEYBOARD_WINDOW;
+  const solid = [APP_WINDOW, KEYBOARD_WINDOW, SYSTEM_WINDOW].includes(root["window-type"] ?? "");
   const bounds = parseRect(root["window-bounds"]);
   return solid && bounds ? [bounds] : [];
 }

@@ -2,6 +2,7 @@ import { HarnessError, messageOf } from "../../errors.ts";
 import type { Call } from "./call.ts";
 import { SYSTEM_UI } from "./display.ts";
 import { LinkError } from "./link.ts";
+import { TextRefused } from "./resident/reader.ts";
 import type { ReaderRequest } from "./resident/session.ts";
 import { excerpt, shell } from "./shell.ts";
 import { UNLOCKED } from "./window-state.ts";
@@ -68,7 +69,7 @@ export async function runUnlocked(
 }
 
 function unknownOutcome(error: unknown, signal: AbortSignal): never {
-  if (signal.aborted && error === signal.reason) throw error;
+  if (error instanceof TextRefused || (signal.aborted && error === signal.reason)) throw error;
   throw new HarnessError(
     `${messageOf(error)} It is unknown whether the input arrived, and it was not sent again: ` +
       "look at the screen before repeating it.",

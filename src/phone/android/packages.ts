@@ -9,16 +9,16 @@ export async function listPackages(call: Call, includeSystem: boolean): Promise<
   return (output.match(/(?<=^package:)[\w.]+(?=\r?$)/gm) ?? []).sort();
 }
 
-/** The activity that opens each app with a launcher icon, by package. */
-export async function listLaunchers(call: Call): Promise<Map<string, string>> {
+/** The activities that have a launcher icon, by package. The first opens the app itself. */
+export async function listLaunchers(call: Call): Promise<Map<string, string[]>> {
   return parseLaunchers(await askPackageManager(call, "cmd package query-activities --brief", LAUNCHER_INTENT));
 }
 
-export function parseLaunchers(output: string): Map<string, string> {
-  const launchers = new Map<string, string>();
+export function parseLaunchers(output: string): Map<string, string[]> {
+  const launchers = new Map<string, string[]>();
   // Libraries add launcher activities of their own, such as debugging tools, so the app's own come first.
   const components = parseComponents(output).sort((a, b) => Number(b.own) - Number(a.own));
-  for (const { id, component } of components) if (!launchers.has(id)) launchers.set(id, component);
+  for (const { id, component } of components) launchers.set(id, [...(launchers.get(id) ?? []), component]);
   return launchers;
 }
 

@@ -33,7 +33,7 @@ export function excerpt(output: string): string {
   return visibleLine(output.trim().replace(/\s+/g, " ").slice(0, 300)) || "no output";
 }
 
-function parseFrames(bytes: Buffer): ShellResult {
+export function parseFrames(bytes: Buffer): ShellResult {
   const out: Buffer[] = [];
   const err: Buffer[] = [];
   for (let at = 0; at + FRAME_HEADER <= bytes.length; ) {

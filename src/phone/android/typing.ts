@@ -5,6 +5,7 @@ import { isFocusedField, type UiNode } from "../phone.ts";
 import type { Call } from "./call.ts";
 import { inject, injectResident } from "./inject.ts";
 import { KEY } from "./keys.ts";
+import { TextRefused } from "./resident/reader.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: backspace is one of the keys
 const NO_KEY = /[^ -~\n\x08]/u;
@@ -93,8 +94,11 @@ async function setText(call: Call, field: UiNode, text: string): Promise<void> {
   );
 }
 
+/** False if the text was not set, which leaves the focus where it was or in this field. */
 function fill(call: Call, { x, y }: UiNode, text: string): Promise<boolean> {
-  return injectResident(call, { verb: "input", payload: { kind: "fill", x, y, text } });
+  return injectResident(call, { verb: "input", payload: { kind: "fill", x, y, text } }).catch((error) =>
+    error instanceof TextRefused ? false : Promise.reject(error),
+  );
 }
 
 function checked(text: string): string {

@@ -77,7 +77,7 @@ def read_requests(incoming: IO[str], requests: queue.Queue[str], scratch: Path) 
 
 def connect(target: dict[str, str]) -> Any:
     """The target is always explicit: left to choose, the package could pick a phone that nobody approved."""
-    from phone_harness import remote, transport  # type: ignore[attr-defined]
+    from phone_harness import remote, transport  # type: ignore[import-not-found]
 
     if "url" in target:
         return remote.Remote(target["url"], target["token"])

@@ -1,8 +1,13 @@
 import * as z from "zod/mini";
 import { HarnessError, messageOf } from "../../errors.ts";
+import { pollUntil } from "../../time.ts";
 
-// STF itself gives a phone five seconds to answer.
-const REQUEST_MS = 10_000;
+// STF itself waits over five seconds for a phone's lock, and five more for its answer.
+const REQUEST_MS = 15_000;
+/** STF answers a reservation before it has stored the new owner. */
+const STORING = { limitMs: 2000, everyMs: 50 };
+/** Another request held the phone's lock. */
+const LOCKED = 503;
 const FIELDS = "fields=serial,model,present,ready,status,owner,remoteConnectUrl";
 
 const account = z.object({ email: z.string() });
@@ -38,6 +43,11 @@ export class StfApi {
   /** STF takes the phone back once it has been idle for `timeout` milliseconds. */
   async reserve(serial: string, timeout: number): Promise<void> {
     await this.#call("POST", "user/devices", success, { serial, timeout });
+    await pollUntil(
+      () => this.device(serial),
+      ({ owner }) => owner,
+      STORING,
+    );
   }
 
   /** Resolves to an address for `adb connect`. */
@@ -76,7 +86,8 @@ export class StfApi {
 
     if (response.status === 401) throw new StfRefusal("STF refused STF_TOKEN. Make a new one under Settings, Keys.");
     const said = explanation.safeParse(answer).data?.description ?? "not an answer of its API, so check stf.url";
-    const Failure = response.status >= 400 && response.status < 500 ? StfRefusal : HarnessError;
+    const Failure =
+      (response.status >= 400 && response.status < 500) || response.status === LOCKED ? StfRefusal : HarnessError;
     throw new Failure(`STF at ${this.url} answered ${response.status}: ${said}.`);
   }
 }

@@ -20,6 +20,15 @@ class Unsupported(RuntimeError):
     __module__ = "builtins"  # Tracebacks then show the bare name.
 
 
+class TimeoutError(builtins.TimeoutError, RuntimeError):
+    """Scripts that catch RuntimeError for any failure of the phone catch this too."""
+
+    __module__ = "builtins"
+
+
+ERRORS = {**vars(builtins), "Unsupported": Unsupported, "TimeoutError": TimeoutError}
+
+
 class Pipe:
     def __init__(self) -> None:
         os.set_inheritable(FD, False)
@@ -45,7 +54,7 @@ class Pipe:
                 raise ValueError(f"This call is {len(request)} bytes, and the limit is {limit}. Send less at a time.")
             reply = self._exchange(request)
         if "error" in reply:
-            raise getattr(builtins, reply["error"], Unsupported)(reply["message"])
+            raise ERRORS[reply["error"]](reply["message"])
         return reply["result"]
 
     def _exchange(self, request: bytes) -> Any:

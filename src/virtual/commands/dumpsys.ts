@@ -85,12 +85,15 @@ function windows(ui: Ui): string[] {
   const secure = top.screen.secure ? " SECURE" : "";
   return [
     "WINDOW MANAGER WINDOWS (dumpsys window windows)",
-    "  Window #0 Window{3bef86c u0 InputMethod}:",
+    "  Window #0 Window{8a41f07 u0 StatusBar}:",
+    "    mOwnerUid=10172 showForAllUsers=true package=com.android.systemui appop=NONE",
+    "    mHasSurface=true isReadyForDisplay()=true mWindowRemovalAllowed=false",
+    "  Window #1 Window{3bef86c u0 InputMethod}:",
     "    mOwnerUid=10142 showForAllUsers=false package=com.android.inputmethod.latin appop=NONE",
     "    mAttrs={(0,0)(fillxfill) gr=BOTTOM CENTER_VERTICAL sim={adjust=pan} ty=INPUT_METHOD fmt=TRANSPARENT",
     "      fl=NOT_FOCUSABLE LAYOUT_IN_SCREEN SPLIT_TOUCH HARDWARE_ACCELERATED}",
     `    isVisible=${ui.keyboard}`,
-    `  Window #1 ${appWindow(top)}:`,
+    `  Window #2 ${appWindow(top)}:`,
     `    mOwnerUid=10160 showForAllUsers=false package=${top.app.package} appop=NONE`,
     "    mAttrs={(0,0)(fillxfill) sim={adjust=resize} ty=BASE_APPLICATION",
     `      fl=LAYOUT_IN_SCREEN${secure} LAYOUT_INSET_DECOR SPLIT_TOUCH HARDWARE_ACCELERATED}`,

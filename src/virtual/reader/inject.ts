@@ -5,7 +5,7 @@ import { tap, trace } from "../ui/touch.ts";
 import type { Ui } from "../ui/ui.ts";
 import { contains, flatten } from "../ui/view.ts";
 import { focusedWindow } from "../ui/windows.ts";
-import { type Headers, Refusal, type Session } from "./protocol.ts";
+import { type Headers, LateRefusal, Refusal, type Session } from "./protocol.ts";
 
 const MAX_KEY_CODE = 316;
 const MAX_GESTURE_MS = 120_000;
@@ -71,6 +71,8 @@ function prepare(ui: Ui, request: z.infer<typeof Input>): () => void {
   if (!field) throw new Refusal("IllegalStateException", "No editable field at the fill point");
   return () => {
     tap(ui, x, y);
+    if (ui.conditions.faults.setTextRefused)
+      throw new LateRefusal("IllegalStateException", "Field text replacement was refused");
     setText(ui, field, request.text);
   };
 }

@@ -30,3 +30,6 @@ export class Refusal extends Error {
 export function errorHeaders(errorType: string, message: string): Headers {
   return { ok: false, errorType, message };
 }
+
+/** A failure after part of an input has been injected. */
+export class LateRefusal extends Refusal {}

@@ -3,7 +3,7 @@ import { screenshot } from "../ui/screenshot.ts";
 import { heightOf, widthOf } from "../ui/view.ts";
 import { focusedWindow, keyboardArea } from "../ui/windows.ts";
 import { gesture, input } from "./inject.ts";
-import { errorHeaders, type Headers, Refusal, type Reply, type Session } from "./protocol.ts";
+import { errorHeaders, type Headers, LateRefusal, Refusal, type Reply, type Session } from "./protocol.ts";
 import { snapshot } from "./snapshot.ts";
 
 export const OPTIONAL_VERBS = ["input", "screenshot", "focus", "snapshot-immediate", "snapshot-short-idle"];
@@ -15,9 +15,8 @@ export async function answer(session: Session, verb: string, payload: string): P
     return { headers: { ok: true, ...headers }, body };
   } catch (error) {
     const type = error instanceof Refusal ? `java.lang.${error.type}` : "org.json.JSONException";
-    return {
-      headers: { ...errorHeaders(type, messageOf(error)), ...(offered && verb === "input" && { injected: false }) },
-    };
+    const harmless = offered && verb === "input" && !(error instanceof LateRefusal);
+    return { headers: { ...errorHeaders(type, messageOf(error)), ...(harmless && { injected: false }) } };
   }
 }
 

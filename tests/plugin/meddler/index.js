@@ -18,32 +18,16 @@ export default {
     // Holds back the parent's news of a spawn, so that the child calls first.
     api.on("subagent_spawned", ({ label }) => (label === "slow" ? sleep(4000) : undefined));
 
-    api.registerGatewayMethod("meddler.watchClock", ({ respond }) => respond(true, watchClock()));
-    api.registerGatewayMethod("meddler.skipFiveMinutes", ({ respond }) => respond(true, skipFiveMinutes()));
+    api.registerGatewayMethod("meddler.ageNextRequest", ({ respond }) => respond(true, ageNextRequest()));
   },
 };
 
-const FIVE_MINUTES = 300_000;
-const { setTimeout: realSetTimeout } = globalThis;
-const timers = [];
-
-function watchClock() {
-  globalThis.setTimeout = (callback, ms, ...args) => {
-    const timer = realSetTimeout(callback, ms, ...args);
-    const lastsFiveMinutes = ms > FIVE_MINUTES - 20_000 && ms <= FIVE_MINUTES;
-    if (lastsFiveMinutes && /approval/i.test(new Error().stack.split("\n")[2]))
-      timers.push({ timer, fire: () => callback(...args) });
-    return timer;
-  };
-}
-
-/** Moves the Gateway's clock on, and fires the approvals' five-minute timers that were set since `watchClock`. */
-function skipFiveMinutes() {
-  globalThis.setTimeout = realSetTimeout;
+/** Has the gate date its next request almost five minutes back, so that OpenClaw's own timer soon expires it. */
+function ageNextRequest() {
   const { now } = Date;
-  Date.now = () => now() + FIVE_MINUTES;
-  for (const { timer, fire } of timers.splice(0)) {
-    clearTimeout(timer);
-    fire();
-  }
+  Date.now = () => {
+    if (!new Error().stack.split("\n")[2].includes("#ask")) return now();
+    Date.now = now;
+    return now() - 297_000;
+  };
 }

@@ -22,6 +22,8 @@ export interface ReaderProbe {
 const { packageName } = READER_APK;
 const ASSISTIVE_SERVICE =
   /talkback|screenreader|talkman|tback|soundback|braille|voiceaccess|switchaccess|universalswitch/i;
+/** Before this, its copy cannot be checked, and it reports a field's hint as the field's text. */
+const OLDEST_SDK = 26;
 /** Some phones ask their owner first. */
 const INSTALL_SECONDS = 20;
 
@@ -41,6 +43,8 @@ export async function probeReader(link: Link): Promise<ReaderProbe> {
 
 /** Android itself refuses to put it over a newer version. */
 export async function installReader(link: Link): Promise<void> {
+  const { output } = await shell(link, "getprop ro.build.version.sdk");
+  if (Number(output) < OLDEST_SDK) throw new HarnessError("it needs Android 8 or newer");
   const apk = await readPinnedApk(packagePath(`dist/${READER_APK.file}`));
   const service = `exec:cmd package install -r -S ${apk.length}`;
   const answer = await converse(link, service, { seconds: INSTALL_SECONDS }, (socket) => exchange(socket, apk)).then(

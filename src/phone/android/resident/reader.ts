@@ -11,6 +11,9 @@ const IDLE_MS = 15_000;
 const RETRY_MS = 5 * 60_000;
 const STALLED_TAP_MS = 1000;
 
+/** The reader tapped a field and gave it the focus, but the app does not let its text be set. */
+export class TextRefused extends HarnessError {}
+
 /** Keeps the resident reader running while it is wanted and in use. Where it cannot serve, callers use stock commands. */
 export class Reader {
   /** The tap verb waits for window animations, and on some phones one is stuck. Gestures do not wait. */
@@ -93,6 +96,7 @@ export class Reader {
         if (sent) throw error;
       });
     if (!reply || reply.headers.injected === "false") return false;
+    if (reply.headers.message === "Field text replacement was refused") throw new TextRefused(reply.headers.message);
     if (reply.headers.ok !== "true")
       throw new HarnessError(`The resident reader failed (${excerpt(reply.headers.message ?? "")}).`);
     if (input.verb === "input" && performance.now() - started > STALLED_TAP_MS) this.tapsStall = true;

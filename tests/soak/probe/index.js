@@ -1,0 +1,24 @@
+import { readdirSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+
+// A second plugin, which weighs the Gateway from inside.
+export default {
+  id: "probe",
+  name: "Probe",
+  register(api) {
+    if (api.registrationMode !== "full") return;
+    // The Gateway survives some of these, so they would go unseen.
+    const uncaught = [];
+    process.on("unhandledRejection", (error) => uncaught.push(String(error?.stack ?? error)));
+    process.on("uncaughtExceptionMonitor", (error) => uncaught.push(String(error?.stack ?? error)));
+
+    api.registerGatewayMethod("probe.read", ({ respond }) => {
+      setFlagsFromString("--expose-gc");
+      runInNewContext("gc")();
+      const { heapUsed, external } = process.memoryUsage();
+      const handles = readdirSync("/proc/self/fd").length;
+      respond(true, { bytes: heapUsed + external, handles, uncaught: uncaught.splice(0) });
+    });
+  },
+};
