@@ -13,6 +13,7 @@ import {
   openPanel,
   PATIENT,
   plan,
+  runJob,
   status,
   until,
   world,
@@ -77,9 +78,10 @@ export function lifetime() {
     expect(await history(busy)).toMatchObject([{ outcome: "interrupted" }]);
   });
 
-  test("the auto-run variable wins over the setting, is owned up to, and does not serve a non-owner", async () => {
+  test("the auto-run variable wins over the setting, is owned up to, and does not serve a non-owner or a heartbeat", async () => {
     expect(await conversation().run(SUM)).toContain(RAN);
     expect(await conversation().run(SUM, undefined, await nonOwner())).toContain("Only the owner");
+    expect((await runJob([SUM], "main"))[0].text).toContain("needs approval");
     const { settings, notices } = await status();
     expect(settings.classifierAutoRun).toMatchObject({ value: true, source: "PHONE_HARNESS_CLASSIFIER_AUTO_RUN" });
     expect(notices.join()).toContain("`openclaw security audit` does not report");

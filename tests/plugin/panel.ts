@@ -115,10 +115,6 @@ export function panel() {
     const chat = conversation();
     expect(await chat.run(SUM)).toContain(RAN);
     expect((await runJob([SUM], "isolated"))[0].text).toContain(RAN);
-    const heartbeat = runJob([SUM], "main");
-    await answerRequest(panel, "deny");
-    expect((await heartbeat)[0].text).toContain("denied");
-    panel.press("Esc");
     await chat.run("import os", "deny");
     expect(chat.prompts()[0].request.description).toMatch(/^Asks because .*\bos\b/);
 

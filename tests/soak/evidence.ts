@@ -52,7 +52,7 @@ export function strayFiles({ temp, phones }, history) {
       .flatMap(filesUnder)
       .filter((path) => !/^(settings|history\/[^/]+)\.json$/.test(path)),
     ...readdirSync(temp).filter(
-      (name) => !/^(openclaw|node-compile-cache|jiti)/.test(name) && !kept.has(join(temp, name)),
+      (name) => !/^(\.?openclaw|node-compile-cache|jiti)/.test(name) && !kept.has(join(temp, name)),
     ),
     ...phones.flatMap(({ device }) => [...device.files.keys()]),
   ];

@@ -13,7 +13,8 @@ const needed = [linux, adb, openclaw].find(({ present }) => !present) ?? opencla
 
 /** The parser, and a spare Python of each kind with its supervisor. */
 const IDLE_PYTHONS = 5;
-const MEMORY_NOISE = 8e6;
+/** OpenClaw's own heap swings by this much, so small leaks are looked for by counting objects. */
+const MEMORY_NOISE = 64e6;
 const HANDLE_NOISE = 10;
 
 describeWith(needed, `after ${count} scripts among faults, with seed ${seed}`, () => {
@@ -69,7 +70,7 @@ describeWith(needed, `after ${count} scripts among faults, with seed ${seed}`, (
 
   test("no process was left, between rounds or after the Gateway", async () => {
     for (const { processes } of readings) {
-      const others = processes.filter((command) => !command.startsWith("openclaw"));
+      const others = processes.filter((command) => !/^openclaw|\/node_modules\/openclaw\//.test(command));
       expect(others.filter((command) => !command.includes("python"))).toEqual([]);
       expect(others.length, others.join("\n")).toBeLessThanOrEqual(IDLE_PYTHONS);
     }
@@ -99,6 +100,8 @@ describeWith(needed, `after ${count} scripts among faults, with seed ${seed}`, (
   test("memory and open handles are flat", () => {
     const steady = readings.filter(({ steady }) => steady);
     expect(steady.at(-1).bytes - steady[0].bytes).toBeLessThan(MEMORY_NOISE);
+    const [first, last] = [steady[0], steady.at(-1)];
+    expect(last.objects - first.objects).toBeLessThan((last.sent - first.sent) / 2);
     expect(readings.at(-1).handles - readings[0].handles).toBeLessThan(HANDLE_NOISE);
   });
 });

@@ -38,7 +38,7 @@ export async function soak(rig, { count, seed }) {
     const sent = Math.min(count, (round + 1) * size);
     const reading = { ...(await rig.request("probe.read")), sent, steady, processes: livingProcesses() };
     readings.push(reading);
-    const figures = `${(reading.bytes / 1e6).toFixed(1)} MB, ${reading.handles} handles, ${reading.processes.length} processes`;
+    const figures = `${(reading.bytes / 1e6).toFixed(1)} MB, ${reading.objects} objects, ${reading.handles} handles, ${reading.processes.length} processes`;
     process.stderr.write(`Soak: ${sent} scripts in ${Math.round((Date.now() - began) / 1000)} s; ${figures}\n`);
   }
   return { scripts, history: [...history.values()], readings };

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
+import { Socket } from "node:net";
+import { queryObjects } from "node:v8";
 
 // A second plugin, which weighs the Gateway from inside.
 export default {
@@ -14,11 +14,11 @@ export default {
     process.on("uncaughtExceptionMonitor", (error) => uncaught.push(String(error?.stack ?? error)));
 
     api.registerGatewayMethod("probe.read", ({ respond }) => {
-      setFlagsFromString("--expose-gc");
-      runInNewContext("gc")();
+      // Every run makes some of each. Counting them collects the garbage too.
+      const objects = queryObjects(AbortController) + queryObjects(Socket);
       const { heapUsed, external } = process.memoryUsage();
       const handles = readdirSync("/proc/self/fd").length;
-      respond(true, { bytes: heapUsed + external, handles, uncaught: uncaught.splice(0) });
+      respond(true, { bytes: heapUsed + external, objects, handles, uncaught: uncaught.splice(0) });
     });
   },
 };
