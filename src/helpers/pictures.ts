@@ -15,8 +15,12 @@ const PROTECTED =
 export async function saveCapture(phone: GuardedPhone, copyTo: string | null): Promise<[string, Bounds]> {
   // Checking the picture needs sharp, which loads while the phone is busy.
   const [capture] = await Promise.all([phone.send("screen.capture", {}), import("sharp")]);
-  const path = await phone.context.saveScreenshot(capture, phone.id);
-  if (await isBlack(capture.png)) phone.context.note(PROTECTED);
+  // Saving is what reports a damaged picture.
+  const [path, black] = await Promise.all([
+    phone.context.saveScreenshot(capture, phone.id),
+    isBlack(capture.png).catch(() => false),
+  ]);
+  if (black) phone.context.note(PROTECTED);
   if (copyTo === null) return [path, capture.bounds];
   await writeFile(copyTo, capture.png, { mode: 0o600 }).catch((error) => {
     throw new HarnessError(`The screenshot is at ${path}, but its copy could not be saved: ${messageOf(error)}`);
