@@ -18,7 +18,7 @@ export function plainStatus(state: PanelState): string {
   const shown = { ...state, history: state.history.slice(0, HISTORY_IN_STATUS) };
   const cores = state.cores.map((core) => `${core.connected ? "Connected to" : "Lost"} ${coreName(core)}`);
   return textOf([
-    [cores.join(", ") || "No Gateway is running"],
+    [cores.join(", ") || "No Gateway or MCP server is running"],
     ...(state.paused ? [["PAUSED: scripts hold at their next action until `phone-harness resume`"]] : []),
     ...PANES.flatMap((pane) => {
       const lines = itemsOf(pane, shown).flatMap((item) => statusLines(item, context));

@@ -51,7 +51,7 @@ export function emptyText(pane: PaneName, state: PanelState): string {
   if (pane !== "Approvals")
     return pane === "Phones" ? "No phone found" : pane === "Runs" ? "Nothing is running" : "None";
   if (lostCores(state).length > 0) return "Unknown: Gateway lost";
-  return state.cores.length > 0 ? "Nothing is waiting" : "No Gateway yet";
+  return state.cores.length > 0 ? "Nothing is waiting" : "No agent is connected";
 }
 
 function approvalRow(approval: Approval, { phones, clock }: Context): Line[] {

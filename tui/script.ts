@@ -35,7 +35,7 @@ function numbered(code: string, marked: Set<number>, width: number): Line[] {
       : [" ", dim(`${number} │ `)];
     // A wrapped row keeps its line's indentation and has no number, so that it cannot pass for a statement.
     const indent = Math.min(Math.max(0, sources[index]?.search(/[^ ]/) ?? 0), Math.floor(room / 2));
-    const continued = dim(`${" ".repeat(digits)} ↪ `);
+    const continued = dim(`${" ".repeat(digits)} ⤷ `);
     return wrap(line, room, [" ".repeat(indent)]).map((row, part) => [mark, part === 0 ? gutter : continued, ...row]);
   });
 }

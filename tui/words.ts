@@ -102,12 +102,12 @@ export function phoneInFull(phones: PanelState["phones"], id: string): string {
   return name === id ? id : `${name} (${id})`;
 }
 
+const GIST_LENGTH = 200;
+
 /** The start of a script, on one line, to tell it from others in a list. */
 export function gist(code: string): string {
-  return code
-    .slice(0, 200)
-    .trim()
-    .replace(/\s*\n\s*/g, "; ");
+  const start = code.length > GIST_LENGTH ? `${code.slice(0, GIST_LENGTH)}…` : code;
+  return start.trim().replace(/(:?)\s*\n\s*/g, (_, colon) => (colon ? ": " : "; "));
 }
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;

@@ -3,9 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RunResult } from "../../src/contracts/request.ts";
 import { Core } from "../../src/core/core.ts";
 import { toolContent } from "../../src/core/tool.ts";
+import { openTerminal } from "../../tests/support/terminal.ts";
 import { markdownTable } from "../figures.ts";
 import { peakMegabytes } from "../memory.ts";
-import { command, inWorld, medianMs, shownMs, type World } from "./world.ts";
+import { CLI, command, inWorld, medianMs, shownMs, type World } from "./world.ts";
 
 const EXAMPLE = 'ensure_device()\nopen_app("Settings")\nwait_stable()\nprint([o["text"] for o in screen()][:12])';
 const MANY = 50;
@@ -101,6 +102,7 @@ async function manyPhones(world: World): Promise<string[][]> {
   const one = await measure();
   while (phones.length < MANY) phones.push(await world.plug("phone"));
   const many = await measure();
+  const keyMs = await panelKeyMs();
   const times = `${(many.ms / one.ms).toFixed(2)}x (${shownMs(many.ms)} ms against ${shownMs(one.ms)}), simulated`;
   return [
     [`\`run --all\` on ${MANY} phones, against one`, times, "2x"],
@@ -109,5 +111,26 @@ async function manyPhones(world: World): Promise<string[][]> {
       `${((many.megabytes - one.megabytes) / (MANY - 1)).toFixed(1)} MB`,
       "15 MB",
     ],
+    [`From a key to the panel's next view, while ${MANY} phones are read`, `${shownMs(keyMs)} ms`, ""],
   ];
+}
+
+async function panelKeyMs(): Promise<number> {
+  const panel = openTerminal(process.execPath, [CLI, "panel"]);
+  const running = command(["run", "--all"], "for _ in range(6): print(look()); wait(0)");
+  try {
+    await panel.waitFor("look(");
+    const back = (): Promise<unknown> => {
+      panel.press("1");
+      return panel.waitFor("Helper calls");
+    };
+    const help = (): Promise<unknown> => {
+      panel.press("?");
+      return panel.waitFor("List the keys");
+    };
+    return await medianMs(21, help, back);
+  } finally {
+    await running;
+    await panel.close();
+  }
 }

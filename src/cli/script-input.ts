@@ -17,8 +17,10 @@ export async function readScript(file: string | undefined): Promise<string> {
       if (size > MAX_SCRIPT_BYTES * 2) return Buffer.concat(chunks).toString();
     }
   } catch (error) {
-    const cause = hasCode(error, "ENOENT") ? "there is no such file or command" : messageOf(error);
-    throw new UsageError(`Cannot read ${file}: ${cause}. \`phone-harness --help\` lists the commands.`);
+    if (!hasCode(error, "ENOENT")) throw new UsageError(`Cannot read ${file}: ${messageOf(error)}.`);
+    // A bare word in the place of a command is taken for a script's name.
+    const orElse = process.argv[2] === file ? " or command. `phone-harness --help` lists those" : ". Check its path";
+    throw new UsageError(`Cannot read ${file}: there is no such file${orElse}.`);
   }
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));

@@ -22,7 +22,7 @@ export const pause = (options: JsonOption) => send({ type: "pause", paused: true
 export const resume = (options: JsonOption) => send({ type: "pause", paused: false }, options);
 
 export async function trust(fileOrId: string, options: PhoneOption): Promise<void> {
-  if (/^[0-9a-f]+$/.test(fileOrId) && !existsSync(fileOrId)) {
+  if (/^\w+$/.test(fileOrId) && !existsSync(fileOrId)) {
     if (options.phone) throw new UsageError("An id stands for a script and its phone, so leave out --phone.");
     return send({ type: "trust", id: fileOrId }, options);
   }

@@ -30,7 +30,7 @@ export async function obey(
       return `${ANSWERED[command.choice]}: ${command.id}.`;
     case "kill":
       await tell(holders(monitor, "runs", command.id), command);
-      return `Stopping ${command.id}.`;
+      return `Told ${command.id} to stop.`;
     case "revoke":
       await revoke(monitor, command.id);
       return `Revoked ${command.id}.`;

@@ -39,7 +39,7 @@ export class RunLog {
 function describeArguments(args: unknown): string {
   return Object.entries(args ?? {})
     .filter(([, value]) => value !== null)
-    .map(([key, value]) => `${key}=${JSON.stringify(value)}`)
+    .map(([key, value]) => `${key}=${value === true ? "True" : value === false ? "False" : JSON.stringify(value)}`)
     .join(", ");
 }
 

@@ -31,8 +31,8 @@ const codeSpan = (shown: string): string => `\`${shown}\``;
 export function chatObstacle(text: string, chat: Chat | undefined): { why: string; advice: string } | undefined {
   if (!chat) {
     return {
-      why: "nobody can be asked from here",
-      advice: "Ask the owner to send the request from a chat, or to open `phone-harness panel` and answer there.",
+      why: "its sender has no way to show a prompt",
+      advice: "Ask the owner to open `phone-harness panel`, then send it again for them to answer there.",
     };
   }
   const length = shownLength(text);

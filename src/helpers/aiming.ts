@@ -38,7 +38,7 @@ function clearPoints(target: UiNode, nodes: UiNode[]): [Point, ...Point[]] {
 
 /**
  * A tree's order does not say what is drawn on top, with one exception: rows scroll under the controls that follow
- * their list, such as a sticky button or a sheet.
+ * their list in its window, such as a sticky button or a sheet.
  */
 function controlsAfterList(target: UiNode, nodes: UiNode[]): UiNode[] {
   const at = nodes.indexOf(target);
@@ -48,6 +48,12 @@ function controlsAfterList(target: UiNode, nodes: UiNode[]): UiNode[] {
     depth = node.depth;
     return node.scrollable;
   });
-  const end = list ? nodes.findIndex((node, index) => index > at && node.depth <= list.depth) : -1;
-  return end < 0 ? [] : nodes.slice(end).filter((node) => node.clickable);
+  if (!list) return [];
+  const endAt = (level: number): number => {
+    const end = nodes.findIndex((node, index) => index > at && node.depth <= level);
+    return end < 0 ? nodes.length : end;
+  };
+  // Flutter puts a menu's barrier after the menu, though it lies beneath.
+  const isBarrier = (node: UiNode): boolean => node.w >= list.w && node.h >= list.h;
+  return nodes.slice(endAt(list.depth), endAt(0)).filter((node) => node.clickable && !isBarrier(node));
 }

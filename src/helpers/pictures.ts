@@ -29,7 +29,7 @@ export async function saveCapture(phone: GuardedPhone, copyTo: string | null): P
 }
 
 export async function screenInfo(phone: GuardedPhone): Promise<unknown> {
-  const { png, bounds } = await phone.send("screen.capture", {});
+  const { png, bounds } = await phone.send("screen.capture", {}, { unseen: true });
   const [frontmost] = await phone.send("focus.probe", {});
   return { window: bounds, frontmost: Boolean(frontmost), img_px: pngSize(png) };
 }
@@ -49,7 +49,7 @@ async function frameOf(
   size: [number, number] | null,
 ): Promise<{ bounds: Bounds; size: [number, number] }> {
   if (size) return { bounds: await phone.send("screen.require", {}), size };
-  const { png, bounds } = await phone.send("screen.capture", {});
+  const { png, bounds } = await phone.send("screen.capture", {}, { unseen: true });
   return { bounds, size: pngSize(png) };
 }
 

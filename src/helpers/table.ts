@@ -118,7 +118,7 @@ export const HELPER_TABLE = [
   helper("swipe", [required("direction", "direction"), optional("distance", "float", 0.4), at], "A quick flick; `direction` is where the finger goes."),
   helper("drag", stroke, "Puts a finger down, moves it and lifts it."),
 
-  helper("open_app", [required("name", "str")], "Opens an app by name or package, waits for it and returns its id."),
+  helper("open_app", [required("name", "str")], "Opens an app by name or package, where it was left, waits for it and returns its id."),
   helper("open_url", [required("url", "str")], "Opens an https address and returns the id of the app that took it."),
   helper("home", [], "Goes to the home screen."),
   helper("back", [], "Goes back. Android only: on an iPhone, tap the app's back arrow."),
@@ -128,7 +128,7 @@ export const HELPER_TABLE = [
 
   helper("wait_stable", [optional("timeout", "seconds", DEFAULT_SETTLE.timeout), optional("interval", "seconds", DEFAULT_SETTLE.interval), optional("settle", "int", DEFAULT_SETTLE.settle)], "Waits until the screen is at rest; False if it never is."),
   helper("wait_for_text", [query, optional("timeout", "seconds", 10), exact, optional("interval", "seconds", 0.5)], "Waits for text to show and returns its box, or None."),
-  helper("wait_for_app", [required("app_id", "str"), optional("timeout", "seconds", 10), optional("interval", "seconds", 0.3)], "Waits for an app to come to the front; False if it does not."),
+  helper("wait_for_app", [required("app_id", "str"), optional("timeout", "seconds", 10), optional("interval", "seconds", 0.3)], "Waits for the app with this id, or on Android this name, to come to the front; False if it does not."),
   helper("wait", [optional("seconds", "seconds", 1)], "Sleeps."),
 
   helper("screen_info", [], "`{window, frontmost, img_px}`: the bounds, and the size of a screenshot."),

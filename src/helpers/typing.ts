@@ -101,14 +101,16 @@ async function focus(phone: GuardedPhone, item: Item, outline: Outline, label: s
   await phone.send("input.tap", tapPoint(item, outline));
   const nodes = await phone.send("tree", {});
   const focused = alike(nodes, item.node).find((node) => node.focused);
-  // Fields often share an id, or have none. A tap on a key changes the text of the one that kept the focus.
-  const same = (one: UiNode, other: UiNode | undefined, ...keys: (keyof UiNode)[]): boolean =>
-    keys.every((key) => one[key] === other?.[key]);
-  if (focused && alike(outline.nodes, item.node).length === 1) return focused;
-  if (focused && same(focused, item.node, "text", "hint", "desc") && !same(focused, previous, "x", "y", "text")) {
+  if (focused && (alike(outline.nodes, item.node).length === 1 || isTarget(focused, item.node, previous)))
     return focused;
-  }
   throw failure(label, "tapped the field, but it did not take the focus, so nothing was typed", nodes);
+}
+
+/** Fields often share an id, or have none, and the keyboard moves them. A tap on a key changes the one that has the focus. */
+function isTarget(focused: UiNode, target: UiNode, previous: UiNode | undefined): boolean {
+  const shares = (other: UiNode | undefined, ...keys: (keyof UiNode)[]): boolean =>
+    keys.every((key) => focused[key] === other?.[key]);
+  return shares(target, "x", "y") || (shares(target, "text", "hint", "desc") && !shares(previous, "x", "y", "text"));
 }
 
 async function readBack(phone: GuardedPhone, before: UiNode, label: string, text: string): Promise<UiNode> {

@@ -13,7 +13,7 @@ export async function waitStable(phone: GuardedPhone, args: ArgumentsOf<"wait_st
   let last: Buffer | undefined;
   let alike = 0;
   const stable = await poll(phone, args, async () => {
-    const { png } = await phone.send("screen.capture", {});
+    const { png } = await phone.send("screen.capture", {}, { unseen: true });
     alike = last?.equals(png) ? alike + 1 : 1;
     last = png;
     return alike >= args.settle;
@@ -26,7 +26,9 @@ export function waitForText(phone: GuardedPhone, args: ArgumentsOf<"wait_for_tex
 }
 
 export async function waitForApp(phone: GuardedPhone, args: ArgumentsOf<"wait_for_app">): Promise<boolean> {
-  return (await poll(phone, args, async () => (await phone.send("apps.current", {})) === args.app_id)) ?? false;
+  const isName = !args.app_id.includes(".") && phone.offers("apps.resolve");
+  const id = isName ? await phone.send("apps.resolve", { name: args.app_id }) : args.app_id;
+  return (await poll(phone, args, async () => (await phone.send("apps.current", {})) === id)) ?? false;
 }
 
 /** The first truthy result of `look`, which runs at least once. The time that a look takes counts as interval. */

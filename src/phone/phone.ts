@@ -104,6 +104,8 @@ export interface PrivateOps {
   "apps.resolve": Op<{ name: string }, string>;
   /** The packages that have a window on the screen: more than one in split screen or picture-in-picture. */
   "apps.visible": Op<None, string[]>;
+  /** The package of the launcher that the owner uses; empty if there is none. */
+  "apps.home": Op<None, string>;
   /** The package that `url.open` would start, or null when the phone would ask; starts nothing. */
   "url.resolve": Op<{ url: string }, string | null>;
   /** Replaces the whole text of a field, which is focused already. */

@@ -112,7 +112,7 @@ export class Phones {
     if (found) return found;
     const others = candidates.length > 0 ? `Attached: ${this.#listing(candidates)}.` : "None is attached.";
     throw new HarnessError(
-      `No phone "${visibleLine(wanted)}" was found. ${others} \`phone-harness phones\` lists all.`,
+      `No phone "${visibleLine(wanted)}"${id === wanted ? "" : ` (${visibleLine(id)})`} was found. ${others} \`phone-harness phones\` lists all.`,
     );
   }
 

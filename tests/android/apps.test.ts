@@ -51,6 +51,7 @@ test("a name that fits two apps starts neither, and lists both", async () => {
 
 test("resolving a name starts and touches nothing", async () => {
   const { virtual, send } = await drive();
+  expect(await send("apps.home")).toBe("com.android.launcher3");
   expect(await send("apps.resolve", { name: "Bank" })).toBe("com.example.bank");
   await expect(send("apps.resolve", { name: "Orders" })).rejects.toThrow(/com\.example\.ledger|list_apps/);
   expect([...starts(virtual), ...virtual.log.inputs]).toEqual([]);

@@ -106,7 +106,7 @@ describe("before anyone is asked", () => {
 
 describe("what chat cannot carry", () => {
   const uncarried = [
-    ["nobody to ask", { chat: undefined }, /nobody can be asked/],
+    ["nobody to ask", { chat: undefined }, /no way to show a prompt/],
     ["too long", { chat: { limit: 5 } }, /Split/],
     ["masked", { chat: { limit: 500, wouldAlter: () => true } }, /mask/],
     ["a subagent of unknown origin", { caller: { ...owner(), standing: "unknown" } }, /panel/],

@@ -48,7 +48,7 @@ describe("the helper API on Android", () => {
       moved = scroll_screen()
       assert type(moved["before"]) is type(moved["after"]) is frozenset and moved["before"] != moved["after"]
       assert wait_for_text("Nowhere", timeout=0) is None and wait_for_app("no.such.app", timeout=0) is False
-      assert wait_for_app("com.android.settings") is wait_stable() is True
+      assert wait_for_app("com.android.settings") is wait_for_app("Settings") is wait_stable() is True
       assert home() is wait(0) is None
     `);
   });

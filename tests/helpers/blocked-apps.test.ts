@@ -106,6 +106,19 @@ describe("a blocked app", () => {
     expect(phone.inputs).toMatchObject([{ y: 450 }]);
   });
 
+  test("cannot be opened by its icon under a view that covers it, whatever the launcher is called", async () => {
+    const icons = windowOf([{ text: "Bank" }, { desc: "Home", y: 1000, h: 2000 }], { package: "app.lawnchair" });
+    const phone = fakePhone({
+      tree: () => icons,
+      "apps.current": () => "app.lawnchair",
+      "apps.home": () => "app.lawnchair",
+    });
+    await expect(lend(phone, { blockedApps: ["Bank"] }).call("tap_text", { query: "Bank" })).rejects.toMatchObject(
+      BLOCKED,
+    );
+    expect(phone.inputs).toEqual([]);
+  });
+
   test("may be among the recent apps, so those are neither captured nor swiped", async () => {
     const { call } = lend(launcher([{ id: "com.android.launcher3:id/overview_panel" }]), rules);
     await expect(call("screenshot")).rejects.toMatchObject(BLOCKED);

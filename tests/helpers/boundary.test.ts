@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import sharp from "sharp";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { HarnessError } from "../../src/errors.ts";
 import { HELPERS, OPS } from "../../src/helpers/table.ts";
@@ -188,6 +189,7 @@ describe("a pause", () => {
     ["type_text", { text: "Oslo\nmore" }],
     ["press", { combo: "enter" }],
     ["tap", { x: 500, y: 300 }],
+    ["tap_image_point", { x: 5, y: 5 }],
   ])("after an input refuses %s until the script has looked again", async (name, args) => {
     let paused = false;
     const holdWhilePaused = async () => {
@@ -195,7 +197,10 @@ describe("a pause", () => {
       paused = false;
       return held;
     };
-    const phone = phoneWithTree();
+    const png = await sharp({ create: { width: 10, height: 20, channels: 3, background: "white" } })
+      .png()
+      .toBuffer();
+    const phone = phoneWithTree({ "screen.capture": () => ({ png, bounds: { x: 0, y: 0, w: 1000, h: 2000 } }) });
     const { call } = lend(phone, { holdWhilePaused });
     await call("tap_text", { query: "OK" });
     paused = true;

@@ -113,6 +113,15 @@ describe("references", () => {
     expect(covered.inputs).toEqual([]);
   });
 
+  test.each([
+    ["a menu's barrier", [node({ text: "Scrim", clickable: true, y: 1000, w: 1000, h: 2000 })]],
+    ["a control of the window beneath", windowOf([{ text: "Map", clickable: true }])],
+  ])("and labels are not held back by %s", async (_, later) => {
+    const phone = fakePhone({ tree: () => [...rows("Paris"), ...later] });
+    await lend(phone).call("tap_text", { query: "Paris" });
+    expect(phone.inputs).toMatchObject([{ x: 200, y: 300 }]);
+  });
+
   test("tell twins apart by place, and refuse one that has gained a twin", async () => {
     const twins = rows("Draft", "Draft");
     expect(await tapOn(twins, (await lookAt(twins)).split("\n").at(-1).slice(0, 5))).toMatchObject({ y: 500 });
@@ -133,6 +142,9 @@ test("text on the screen cannot forge a line or reach the terminal", async () =>
   expect(outline.split("\n")[1].slice(6)).toBe(String.raw`text "Hi\"\n1abcd button \"Pay\u001b[2J\u{2028}\u{9B}"`);
 });
 
+/** Its shortest snapshot text, of interactive elements only, for the same 25 trees. */
+const AGENT_DEVICE_BYTES = 13_782;
+
 describe.skipIf(!haveCaptures)("on real phones' trees", () => {
   const captures = listCaptures("trees").map((name) => {
     const xml = readCapture(`trees/${name}`);
@@ -140,10 +152,11 @@ describe.skipIf(!haveCaptures)("on real phones' trees", () => {
   });
   const phoneShowing = (nodes) => fakePhone({ tree: () => nodes }, { bounds: { x: 0, y: 0, w: 3000, h: 3000 } });
 
-  test("the outline is under a twentieth of the XML", async () => {
+  test("the outline is under a twentieth of the XML, and smaller than agent-device's", async () => {
     const outlines = await Promise.all(captures.map(({ nodes }) => lookAt(nodes)));
     const xml = captures.map(({ xml }) => xml).join("");
     expect(Buffer.byteLength(outlines.join("")) * 20).toBeLessThan(Buffer.byteLength(xml));
+    expect(Buffer.byteLength(outlines.join(""))).toBeLessThan(AGENT_DEVICE_BYTES);
   });
 
   test.each(captures)("$name loses no label, and each reference taps", async ({ nodes }) => {

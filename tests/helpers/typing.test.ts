@@ -166,3 +166,13 @@ test("fill erases nothing when its tap lands on a key of the keyboard, among fie
   await expect(lend(phone).call("fill", { label: "City", text: "Oslo" })).rejects.toThrow(/did not take the focus/);
   expect(phone.inputs.map(({ op }) => op)).toEqual(["input.tap"]);
 });
+
+test("fill takes a field with no id that shows a prefix once it has the focus", async () => {
+  let state = {};
+  const phone = fakePhone({
+    tree: () => windowOf([field({ hint: "Name" }), field({ hint: "Phone", ...state })]),
+    "input.tap": () => (state = { focused: true, text: "+1 " }),
+    "input.replace": ({ s }) => (state.text = s),
+  });
+  expect(await lend(phone).call("fill", { label: "Phone", text: "555" })).toMatchObject({ hint: "Phone", text: "555" });
+});

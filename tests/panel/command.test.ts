@@ -16,7 +16,7 @@ function open(...args) {
 
 async function panelWithCore() {
   const panel = open("panel");
-  await panel.waitFor("No Gateway yet");
+  await panel.waitFor("No agent is connected");
   const started = await startCore({ client: "openclaw" });
   await panel.waitFor(`Gateway (pid ${process.pid})`);
   return { panel, ...started };
@@ -96,6 +96,15 @@ test("a running script is paused, resumed, photographed and killed", async () =>
   await panel.waitFor(/▀.*just now · virtual/s);
   await confirm(panel, "kill");
   expect((await result).outcome).toBe("killed");
+});
+
+test("the demo says what to do, and on exit which of its changes are real", async () => {
+  const demo = open("demo");
+  await demo.waitFor("Demo: the agent wants");
+  demo.press("p");
+  await demo.waitFor("PAUSED");
+  demo.press("q");
+  await demo.waitFor(/outlast the demo.*Pause all scripts/s);
 });
 
 test("without a terminal it prints the state once", async () => {

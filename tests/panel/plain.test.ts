@@ -25,7 +25,7 @@ test("status gives what the panel shows, with the ids that commands take", () =>
 });
 
 test("status tells no Gateway from an empty queue", () => {
-  expect(plainStatus(idle({ cores: [] }))).toContain("No Gateway is running");
+  expect(plainStatus(idle({ cores: [] }))).toContain("No Gateway or MCP server is running");
   expect(plainStatus(idle())).toContain("Nothing is waiting");
 });
 

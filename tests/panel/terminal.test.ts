@@ -81,7 +81,7 @@ describe("the terminal", () => {
 
   test("tells no Gateway yet from an empty queue and from a lost Gateway", async ({ onTestFinished }) => {
     const panel = await show(onTestFinished, idle({ cores: [] }));
-    expect(panel.text()).toMatch(/waiting for a Gateway to start.*No Gateway yet/s);
+    expect(panel.text()).toMatch(/waiting for a Gateway or an MCP client.*No agent is connected/s);
     panel.update(idle());
     await panel.waitFor(/Gateway \(pid 4000\).*Nothing is waiting/s);
     panel.update(idle({ cores: [{ ...idle().cores[0], connected: false }] }));

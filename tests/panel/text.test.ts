@@ -1,10 +1,11 @@
+import { stripVTControlCharacters } from "node:util";
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { visibleLine } from "../../src/visible-text.ts";
 import { Clock } from "../../tui/clock.ts";
 import { loadHighlighter, scriptLines } from "../../tui/script.ts";
-import { FILL, fit, plainText, widthOf, wrap } from "../../tui/text.ts";
+import { FILL, fit, paint, plainText, widthOf, wrap } from "../../tui/text.ts";
 
 const anyText = fc.oneof(
   fc.string({ unit: "binary", maxLength: 80 }),
@@ -41,9 +42,19 @@ test("highlighting shows every character of any script, on its own line", async 
   );
 });
 
+test("at any width, the rows that are painted hold every character of a script", () => {
+  fc.assert(
+    fc.property(anyText, anyWidth, (text, width) => {
+      const code = `x${text.replaceAll("\n", "")}${"1234567890".repeat(20)}`;
+      const rows = scriptLines(code, [], width).map((line) => stripVTControlCharacters(paint(line, width)));
+      expect(rows.map((row) => row.slice(" 1 │ ".length)).join("")).toBe(visibleLine(code));
+    }),
+  );
+});
+
 test("a wrapped line keeps its indentation and its mark, and gets no number", () => {
   const rows = scriptLines('if a:\n    print("one two three four")', [{ line: 2, text: "" }], 26).map(plainText);
-  expect(rows).toEqual([" 1 │ if a:", '!2 │     print("one two ', '!  ↪     three four")']);
+  expect(rows).toEqual([" 1 │ if a:", '!2 │     print("one two ', '!  ⤷     three four")']);
 });
 
 test("a frame needs a timer only when something in it ticks", () => {

@@ -6,7 +6,7 @@ import { answer, conversation, nonOwner, openPanel, plan, runJob, spawn, until, 
 const SUM = "print(40 + 2)";
 const RAN = "stdout:\n42";
 const OWNER_ONLY = "Only the owner can drive the phone";
-const NOBODY = "nobody can be asked";
+const NOBODY = "no way to show a prompt";
 
 async function granted() {
   const chat = conversation();

@@ -91,6 +91,15 @@ describe("an STF rack", () => {
     },
   );
 
+  test("the phone is released although a look at it failed after the reservation", async () => {
+    const { open, device, stf } = await rack();
+    let looks = 0;
+    stf.faults["GET /api/v1/devices/A%2F1"] = (answer) => (++looks === 2 ? [503, { success: false }] : answer());
+    stf.faults[CONNECT] = () => silent;
+    await expect(open()).rejects.toThrow(/504/);
+    expect(device).toMatchObject({ owner: null, idleTimeout: expect.any(Number) });
+  });
+
   test.each([
     ["the reservation's answer is lost", RESERVE, (answer) => void answer()],
     ["the reservation succeeds too late", RESERVE, (answer) => answer() && silent],

@@ -11,7 +11,8 @@ export function headerLines({ state, options }: Model, width: number): Line[] {
   const lost = lostCores(state);
   const names =
     connected.length > CORES_NAMED ? count(connected.length, "connection") : connected.map(coreName).join(", ");
-  const absent = lost.length > 0 ? toned("bad", "✗ not connected") : toned("warn", "○ waiting for a Gateway to start");
+  const absent =
+    lost.length > 0 ? toned("bad", "✗ not connected") : toned("warn", "○ waiting for a Gateway or an MCP client");
   const banner = (tone: Tone, text: string): Line => [toned(tone, ` ${text}`.padEnd(width))];
   const title: Line = [
     bold(" Phone Harness  "),

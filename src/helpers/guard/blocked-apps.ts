@@ -11,7 +11,8 @@ const PACKAGE_ID = /^\w+(\.[\w-]+)+$/;
 const IPHONE_ONLY = /^ios:\s*/i;
 /** A finger that moves less than this may be tapping. */
 const SLOP = 100;
-const LAUNCHER = /launcher|\.home$|^com\.android\.systemui$/;
+/** Besides the launcher in use, the one that came with the phone may show the recent apps. */
+const LAUNCHER = /launcher|\.home$|^com\.android\.systemui$/i;
 /** The views in which launchers and the system show pictures of recent apps. */
 const RECENTS_VIEW = /:id\/(overview_panel|recents_view|recents_container|snapshot|task_view\w*|task_thumbnail)$/;
 const GO_HOME = "Use home() or open another app.";
@@ -22,6 +23,7 @@ const NOT_OPENED = "may not be opened.";
 export class BlockedApps {
   private readonly packageByName = new Map<string, string | undefined>();
   private installed?: string[];
+  private home?: string;
 
   constructor(
     private readonly phone: Pick<Phone, "id" | "ops" | "backend">,
@@ -39,7 +41,7 @@ export class BlockedApps {
     }
     if (op === "nav.back" || readsPixels(op)) await this.checkVisible();
     if (!op.startsWith("input.")) return;
-    if (isLauncher(await this.checkVisible())) await this.checkLauncher(touchOf(request));
+    if (await this.isLauncher(await this.checkVisible())) await this.checkLauncher(touchOf(request));
   }
 
   /** An app can come to the front while a picture is taken, and a launch can end up in another app. */
@@ -49,7 +51,7 @@ export class BlockedApps {
       await this.refuseAny([result], `came to the front. ${GO_HOME}`);
     }
     if (!readsPixels(op)) return;
-    if (isLauncher(await this.checkVisible()))
+    if (await this.isLauncher(await this.checkVisible()))
       await this.refuseAny(packagesOf(await this.checkLauncher()), "has a widget here. Use look().");
   }
 
@@ -66,8 +68,14 @@ export class BlockedApps {
 
   private async checkName(name: string): Promise<void> {
     await this.refuseAny([name], NOT_OPENED);
-    if (this.phone.ops.has("apps.resolve"))
-      await this.refuseAny([await this.send("apps.resolve", { name })], NOT_OPENED);
+    if (!this.phone.ops.has("apps.resolve")) return;
+    const id = await this.send("apps.resolve", { name }).catch((error: unknown) => {
+      if (!(error instanceof UnknownApp)) throw error;
+      throw new HarnessError(
+        `While any app is blocked, icons' labels are not searched: give a package. ${error.message}`,
+      );
+    });
+    await this.refuseAny([id], NOT_OPENED);
   }
 
   private async checkVisible(): Promise<string[]> {
@@ -82,15 +90,23 @@ export class BlockedApps {
     return app ? [app] : [];
   }
 
+  /** Only the app in front counts: the system's bars are on every screen. */
+  private async isLauncher([front = ""]: string[]): Promise<boolean> {
+    if (LAUNCHER.test(front)) return true;
+    if (this.phone.ops.has("apps.home")) this.home ??= await this.send("apps.home", {});
+    return front === this.home;
+  }
+
   /** A launcher shows other apps in its own window: as icons, as widgets and among the recent apps. */
   private async checkLauncher(touch?: Point): Promise<UiNode[]> {
     const nodes = this.phone.ops.has("tree") ? await this.send("tree", {}) : [];
     if (nodes.some((node) => RECENTS_VIEW.test(node.id))) refuseRecents();
     const touched = nodes.filter((node) => touch && contains(node, touch));
     await this.refuseAny(packagesOf(touched), "has a widget there.");
-    const icon = touched.findLast((node) => node.text || node.desc);
-    const label = icon?.text || icon?.desc;
-    if (label && lettersOf(label)) await this.refuseAny([label, await this.packageOf(label)], NOT_OPENED);
+    // Some launchers lay a labelled view over all their icons.
+    for (const label of touched.map((node) => node.text || node.desc).filter(lettersOf)) {
+      await this.refuseAny([label, await this.packageOf(label)], NOT_OPENED);
+    }
     return nodes;
   }
 
@@ -143,9 +159,6 @@ export class BlockedApps {
     return here.map((entry) => entry.replace(IPHONE_ONLY, "")).filter(Boolean);
   }
 }
-
-/** Only the app in front counts: the system's bars are on every screen. */
-const isLauncher = ([front = ""]: string[]): boolean => LAUNCHER.test(front);
 
 function touchOf({ op, args }: Request): Point | undefined {
   if (op === "input.tap" || op === "input.press") return args;

@@ -55,7 +55,8 @@ export class GuardedPhone {
     return unsupported(this.phone.backend, ability, advice);
   }
 
-  async send<Name extends OpName>(op: Name, args: OpArgs<Name>): Promise<OpResult<Name>> {
+  /** `unseen` marks a read of which the script learns too little to know what is on the screen. */
+  async send<Name extends OpName>(op: Name, args: OpArgs<Name>, { unseen = false } = {}): Promise<OpResult<Name>> {
     if (!this.offers(op)) throw this.unsupported(op);
     const request = { op, args } as Request;
     await this.hold();
@@ -70,7 +71,7 @@ export class GuardedPhone {
     const result = await this.exchange(op, args);
     if (focusing) this.recent.notePlainFocus();
     await this.blocked.checkAfter(request, result);
-    if (orients(op)) {
+    if (orients(op) && !unseen) {
       this.pausesKnown = pauses;
       this.basis = op === "tree" || op === "screen.text" ? { request, result } : undefined;
     }

@@ -4,7 +4,7 @@ export type Request = { [Name in OpName]: { op: Name; args: OpArgs<Name> } }[OpN
 
 export type Send = <Name extends OpName>(op: Name, args: OpArgs<Name>) => Promise<OpResult<Name>>;
 
-const QUERY = /^(tree|screen\..+|focus\..+|apps\.(current|list|visible|resolve)|url\.resolve|session\.detail)$/;
+const QUERY = /^(tree|screen\..+|focus\..+|apps\.(current|list|visible|resolve|home)|url\.resolve|session\.detail)$/;
 const SILENT_KEY =
   /^(enter|return|tab|delete|backspace|esc|escape|home|back|recents|menu|up|down|left|right|power|volume(up|down)|search)$/i;
 

@@ -8,7 +8,7 @@ import { Display } from "./display.ts";
 import { foregroundApp, visibleApps } from "./foreground.ts";
 import { pressKey } from "./keys.ts";
 import { type Link, LinkError } from "./link.ts";
-import { listPackages } from "./packages.ts";
+import { homePackage, listPackages } from "./packages.ts";
 import { pushFile } from "./push-file.ts";
 import { runRaw } from "./raw.ts";
 import { Reader } from "./resident/reader.ts";
@@ -99,6 +99,7 @@ function handlers({ link, describe, adbState }: DeviceOptions, apps: Apps): Hand
     "apps.resolve": (call, { name }) => apps.resolve(call, name),
     "apps.current": afterInput(foregroundApp),
     "apps.visible": afterInput(visibleApps),
+    "apps.home": homePackage,
     "apps.list": (call, { include_system }) => listPackages(call, include_system),
     "device.wake": ({ display, screen, signal }) => screen.acting(() => display.wake(signal), 0),
     "url.open": (call, { url }) => openUrl(call, url),

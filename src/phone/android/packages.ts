@@ -14,6 +14,11 @@ export async function listLaunchers(call: Call): Promise<Map<string, string[]>> 
   return parseLaunchers(await askPackageManager(call, "cmd package query-activities --brief", LAUNCHER_INTENT));
 }
 
+export async function homePackage(call: Call): Promise<string> {
+  const intent = "-a android.intent.action.MAIN -c android.intent.category.HOME";
+  return parseComponents(await askPackageManager(call, "cmd package resolve-activity --brief", intent))[0]?.id ?? "";
+}
+
 export function parseLaunchers(output: string): Map<string, string[]> {
   const launchers = new Map<string, string[]>();
   // Libraries add launcher activities of their own, such as debugging tools, so the app's own come first.

@@ -44,8 +44,9 @@ export class StfApi {
   async reserve(serial: string, timeout: number): Promise<void> {
     await this.#call("POST", "user/devices", success, { serial, timeout });
     await pollUntil(
-      () => this.device(serial),
-      ({ owner }) => owner,
+      // The phone is ours by now, so no failure here may pass for a refusal.
+      () => this.device(serial).catch(() => undefined),
+      (stored) => stored?.owner,
       STORING,
     );
   }
