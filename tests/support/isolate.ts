@@ -7,7 +7,7 @@ import { freePort } from "./net.ts";
 
 // No test may see the developer's settings, phones or adb server, or report anywhere.
 for (const name of Object.keys(process.env)) {
-  if (/^(PHONE_HARNESS_|PH_|ANDROID_|ADB_|STF_)/.test(name)) delete process.env[name];
+  if (/^(PHONE_HARNESS_|PH_|ANDROID_|ADB_|STF_|INK_|NO_COLOR$)/.test(name)) delete process.env[name];
 }
 const sandbox = mkdtempSync(join(tmpdir(), "ph-"));
 Object.assign(process.env, {
