@@ -120,6 +120,10 @@ async function readBack(phone: GuardedPhone, before: UiNode, label: string, text
   // A field for a code passes the focus on once it is full.
   const field = [candidates.find((node) => node.focused), candidates[0]].find((node) => node && holds(node, text));
   if (field) return field;
+  // Most stock dumps name no hint, and give an emptied field's placeholder as its text.
+  const focused = candidates.find((node) => node.focused);
+  const hintless = !phone.offers("input.fill") && focused?.hint === "";
+  if (text === "" && hintless && !before.text.includes(focused.text)) return { ...focused, text, hint: focused.text };
   throw failure(label, "typed the text, but the field does not hold exactly that", nodes);
 }
 

@@ -55,6 +55,8 @@ export interface Faults {
   dumpNotIdle?: Times;
   /** Another tool holds UiAutomation: a dump is killed, and the reader cannot start. */
   automationTaken?: Times;
+  /** A dump has no `hint`, as on most versions of Android, so an empty field's placeholder passes for its text. */
+  noHints?: boolean;
   /** The display is 1440x3120, overridden to 1080x2340. */
   sizeOverride?: boolean;
   /** `screencap` warns about several displays before the image. */

@@ -183,3 +183,9 @@ test("wake turns the screen on and leaves a passcode alone", async () => {
   expect(await send("device.wake")).toEqual({ state: "locked", was: "asleep", woke: true });
   expect(virtual.log.inputs.map(({ key }) => key)).toEqual(["WAKEUP", "WAKEUP"]);
 });
+
+test("a stock drag lasts long enough for the finger to move", async () => {
+  const { virtual, send } = await drive();
+  await send("input.drag", { x1: 500, y1: 1500, x2: 500, y2: 500, duration: 0 });
+  expect(virtual.log.commands).toContainEqual(["input", "swipe", "500", "1500", "500", "500", "100"]);
+});

@@ -60,6 +60,17 @@ describe.each([
   });
 });
 
+describe("on a phone whose dump has no hints", () => {
+  const android = useAndroid({ resident: false });
+
+  test("fill types a text that equals the placeholder, and empties a field", async () => {
+    android.virtual.show("form", { "form.street": "1 Old Rd" });
+    android.virtual.faults.noHints = true;
+    await android.run(`fill("City", "City"); fill("1 Old Rd", "")`);
+    expect(["city", "street"].map((name) => android.virtual.value(`form.${name}`))).toEqual(["City", ""]);
+  });
+});
+
 describe("fill in one step", () => {
   const android = useAndroid();
   const inputs = () => android.virtual.log.inputs.map(({ kind }) => kind);

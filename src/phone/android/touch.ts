@@ -9,6 +9,8 @@ const LONGEST_GESTURE_SECONDS = 120;
 const EDGE = 0.06;
 /** Farther than a finger can slip and still be tapping. */
 const SLOP = 48;
+/** `input swipe` moves only in the time that is left once the finger is down, so a shorter one could be a tap. */
+const SHORTEST_SWIPE_MS = 100;
 const SCROLL_MOVE_MS = 96;
 /** Android judges a fling by the last 100 ms. */
 const SCROLL_HOLD_MS = 112;
@@ -28,7 +30,8 @@ export function drag(call: Call, start: Point, end: Point, seconds: number): Pro
     throw new HarnessError(`A touch can last ${LONGEST_GESTURE_SECONDS} seconds at most.`, "ValueError");
   }
   const [from, to, ms] = [pixel(start), pixel(end), Math.max(1, Math.round(seconds * 1000))];
-  return inject(call, { stock: swipe(from, to, ms), resident: touchPlan(from, to, ms), seconds });
+  const stockMs = from.x === to.x && from.y === to.y ? ms : Math.max(ms, SHORTEST_SWIPE_MS);
+  return inject(call, { stock: swipe(from, to, stockMs), resident: touchPlan(from, to, ms), seconds });
 }
 
 /** Moves the content by a set distance: the finger rests before it lifts, so that nothing is flung. */

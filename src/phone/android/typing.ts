@@ -39,7 +39,8 @@ export async function replaceText(call: Call, field: UiNode, typed: string): Pro
     if (field.password) throw cannotType(text, "into a password field. Ask the owner to type it");
     return setText(call, field, text);
   }
-  if (text === field.text && !field.password) return;
+  // Only the reader tells an empty field's placeholder from its text.
+  if (text === field.text && !field.password && call.reader.running) return;
   if (!field.password && (await fill(call, field, text))) return;
 
   // End stops at the end of the caret's line, so there may still be text on both sides.

@@ -35,7 +35,7 @@ async function dump(path: string, process: Process): Promise<number> {
     return 0;
   }
   const { root, package: packageName } = focusedWindow(ui);
-  const nodes = nodeXml(root, 0, packageName, rect(0, 0, ui.size.width, ui.size.height));
+  const nodes = nodeXml(root, 0, packageName, rect(0, 0, ui.size.width, ui.size.height), !ui.conditions.faults.noHints);
   const xml = `<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rotation="${ui.rotation}">${nodes}</hierarchy>`;
   await conditions.spend("dumpPerNode", flatten(root).length);
   // A write that fails, as to a terminal that is not there, goes unreported.
@@ -64,7 +64,7 @@ async function becomesIdle(ui: Ui, hangUp: AbortSignal): Promise<boolean> {
 }
 
 /** AccessibilityNodeInfoDumper: every attribute on every visible node, with bounds cut to the display. */
-function nodeXml(view: View, index: number, packageName: string, display: Rect): string {
+function nodeXml(view: View, index: number, packageName: string, display: Rect, hints: boolean): string {
   const clickable = Boolean(view.tap || view.field);
   const unlabelled = clickable && !view.disabled && !flatten(view).some(({ text, desc }) => text || desc);
   const attributes = {
@@ -87,10 +87,12 @@ function nodeXml(view: View, index: number, packageName: string, display: Rect):
     selected: false,
     bounds: formatRect(intersect(view.bounds, display)),
     "drawing-order": index,
-    hint: view.field?.hint ?? "",
+    ...(hints && { hint: view.field?.hint ?? "" }),
   };
   const tag = Object.entries(attributes).map(([name, value]) => `${name}=${quote(String(value))}`);
-  const children = view.children.map((child, at) => (child.visible ? nodeXml(child, at, packageName, display) : ""));
+  const children = view.children.map((child, at) =>
+    child.visible ? nodeXml(child, at, packageName, display, hints) : "",
+  );
   const inner = children.join("");
   return inner ? `<node ${tag.join(" ")}>${inner}</node>` : `<node ${tag.join(" ")} />`;
 }
