@@ -1,8 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll } from "vitest";
+import { afterAll, afterEach } from "vitest";
 import { freePort } from "./net.ts";
 
 // No test may see the developer's settings, phones or adb server, or report anywhere.
@@ -22,5 +23,13 @@ Object.assign(process.env, {
   DO_NOT_TRACK: "1",
 });
 fc.configureGlobal({ seed: 20270102 });
+
+// A timeout names no step, but the programs that the test still waits for show where it was stuck.
+afterEach(({ task }) => {
+  const timeout = task.result?.errors?.find(({ message }) => message.startsWith("Test timed out"));
+  if (!timeout) return;
+  const programs = execFileSync("ps", ["-Ao", "ppid=,etime=,args="], { encoding: "utf8" }).split("\n");
+  timeout.message += `\n${programs.filter((line) => Number.parseInt(line, 10) === process.pid).join("\n")}`;
+});
 
 afterAll(() => rmSync(sandbox, { recursive: true, force: true }));

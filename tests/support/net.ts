@@ -1,10 +1,10 @@
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import { randomInt } from "node:crypto";
+import getPort, { portNumbers } from "get-port";
 
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
+/**
+ * Below the range that the OS hands out for port 0. Otherwise a virtual phone may be given the port before the adb server
+ * that it was meant for has started, and adb then waits on that phone for ever.
+ */
+export function freePort(): Promise<number> {
+  return getPort({ host: "127.0.0.1", port: portNumbers(randomInt(10_000, 31_000), 32_000) });
 }
