@@ -6,6 +6,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -16,6 +17,8 @@ import { describeIssue } from "../validate.ts";
 /** The parsed file, or undefined when there is none. */
 export function readJson(path: string): unknown {
   try {
+    // Most of these files do not exist, and this finds that out without the cost of an exception.
+    if (!statSync(path, { throwIfNoEntry: false })) return undefined;
     const bytes = readFileSync(path);
     if (bytes[0] === 0xff && bytes[1] === 0xfe) throw new Error("it is saved as UTF-16, and must be UTF-8");
     // TextDecoder drops a byte order mark.
@@ -47,7 +50,7 @@ export function filesIn(folder: string, ending = ".json"): string[] {
 /** Replaces the file atomically, readable by this user alone. */
 export function writeJson(path: string, value: unknown, { fsync = true } = {}): void {
   // Not write-file-atomic: when the disk fills up half way, it puts the first half in the file's place.
-  const target = existsSync(path) ? realpathSync(path) : path;
+  const target = existsSync(path) ? realpathSync.native(path) : path;
   const draft = `${target}.${process.pid}.draft`;
   try {
     mkdirSync(dirname(target), { recursive: true, mode: 0o700 });

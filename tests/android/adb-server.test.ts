@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { AdbMissing, AdbServer } from "../../src/phone/android/adb-server.ts";
 import { startVirtualPhone } from "../../src/virtual/serve.ts";
@@ -28,6 +29,18 @@ async function rack(options = {}) {
 }
 
 const first = async (server) => operate(await (await server.list())[0].open());
+
+/** The port of a server that sends these bytes one by one, and hangs up. */
+async function dribbling(reply) {
+  const server = createServer({ noDelay: true }, async (socket) => {
+    socket.on("error", () => {}).resume();
+    for (const byte of Buffer.from(reply)) await sleep(1, socket.write(Buffer.of(byte)));
+    socket.end();
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => void server.close());
+  return server.address().port;
+}
 
 /** Answers as an adb server would, for listings that real adb gives only with real hardware. */
 async function scriptedServer(answer) {
@@ -59,6 +72,19 @@ describe("without a real server", () => {
     const port = await freePort();
     await expect(source(port).list()).rejects.toThrow(`adb server at 127.0.0.1:${port} does not answer`);
     await expect(source((await scriptedServer(() => undefined)).port).list()).rejects.toThrow(/no answer within/);
+  });
+
+  test.each([
+    ["a refusal", "FAIL0007no room", /no room/],
+    ["half a listing", "OKAY0014A1 device\n", /it hung up/],
+    ["another service", "HTTP/1.1 400 Bad Request\r\n", /is not adb/],
+  ])("%s is an error, never a list of phones", async (_, reply, reason) => {
+    await expect(source(await dribbling(reply)).list()).rejects.toThrow(reason);
+  });
+
+  test("a listing may arrive a byte at a time", async () => {
+    const port = await dribbling("OKAY0014A1 device model:Zoë");
+    expect(await source(port).list()).toMatchObject([{ id: `A1@127.0.0.1:${port}`, model: "Zoë" }]);
   });
 
   test("a serial with a space is sent whole, and each other state has its next step", async () => {

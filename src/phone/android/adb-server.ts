@@ -1,12 +1,13 @@
 import { AdbServerClient, type AdbSocket } from "@yume-chan/adb";
 import { HarnessError, hasCode, messageOf } from "../../errors.ts";
 import { adbProgram } from "../../settings/package-files.ts";
-import { pollUntil, within } from "../../time.ts";
+import { pollUntil } from "../../time.ts";
 import { visibleLine } from "../../visible-text.ts";
 import type { FoundPhone, PhoneSource } from "../phone.ts";
 import { defaultAdbAddress, isLoopback, parseAddress } from "./adb-address.ts";
 import { AndroidDevice } from "./device.ts";
 import { type ListedDevice, notReadyMessage, parseDeviceList } from "./device-list.ts";
+import { queryHost } from "./host-query.ts";
 import { converse, exchange, type Link, LinkError } from "./link.ts";
 import { excerpt } from "./shell.ts";
 import { connectTcp } from "./tcp.ts";
@@ -142,15 +143,7 @@ export class AdbServer implements PhoneSource {
   }
 
   async #query(request: string, seconds = QUERY_SECONDS): Promise<string> {
-    const ask = () =>
-      within({ seconds }, async (cut) => {
-        const stream = await this.#client(cut).createConnection(request);
-        try {
-          return await stream.readString();
-        } finally {
-          await stream.dispose();
-        }
-      });
+    const ask = () => queryHost(parseAddress(this.#address), request, seconds);
     const ours = isLoopback(parseAddress(this.#address)) && !this.#options.address;
     try {
       return await ask();
