@@ -64,6 +64,8 @@ async function stop(python: ScriptProcess, members: RunMembers, job: ScriptJob):
   // Without a subreaper the script must live until the table is read, or its children would drop out of the tree.
   if (!HAS_SUBREAPER && !job.confined) return stopMembers(members);
 
+  if (python.leftNothing && !job.signal.aborted) return true;
+
   const deadline = performance.now() + STOP_LIMIT_MS;
   python.lifeline.end();
   // The supervisor exits with 0 only when the kernel has told it that no descendant is left.

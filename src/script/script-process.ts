@@ -34,6 +34,8 @@ export class ScriptProcess {
   /** Resolves once no process holds the script's output open. */
   readonly drained: Promise<unknown>;
   readonly trace: Promise<RunTrace>;
+  /** Whether the kernel told the supervisor, as the script ended, that it had no descendant left. */
+  leftNothing = false;
   readonly #child: ChildProcess;
 
   static async start(launch: Launch): Promise<ScriptProcess> {
@@ -62,7 +64,11 @@ export class ScriptProcess {
     for (const pipe of this.#pipes) pipe.on("error", () => {});
     this.exited = new Promise((resolve) => child.once("exit", resolve));
     this.ended = new Promise((resolve) => {
-      this.lifeline.once("data", (report) => resolve(Number(report)));
+      this.lifeline.once("data", (report) => {
+        const [code, remark] = String(report).split(" ");
+        this.leftNothing = remark === "alone";
+        resolve(Number(code));
+      });
       child.once("close", () => resolve(KILLED));
       child.once("exit", (code, signal) => {
         if (signal) resolve(128 + constants.signals[signal]);

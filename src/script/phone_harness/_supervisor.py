@@ -24,7 +24,8 @@ def fork_script(confined: bool) -> None:
         return
 
     os.closerange(1, LIFELINE)
-    report(wait_for(script))
+    code = wait_for(script)
+    report(code, alone=sees_all and not has_children())
     if not sees_all:
         # The host stops the rest. Should the host die first, the group is all that can be found from here.
         wait_for_host()
@@ -70,9 +71,9 @@ def wait_for_host() -> None:
         pass
 
 
-def report(code: int) -> None:
+def report(code: int, alone: bool) -> None:
     try:
-        os.write(LIFELINE, b"%d" % code)
+        os.write(LIFELINE, b"%d alone" % code if alone else b"%d" % code)
     except OSError:  # The host has died.
         pass
 
