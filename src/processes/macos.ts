@@ -1,12 +1,13 @@
 import { tagIn } from "./tag.ts";
 import type { ProcessRow } from "./types.ts";
 
+export const PS_COLUMNS = "pid=,ppid=,pgid=,stat=,lstart=,command=";
 const ROW = /^ *(\d+) +(\d+) +(\d+) +(\S+) +(\w{3} \w{3} +\d+ [\d:]{8} \d{4})(.*)$/;
 
 export async function macProcesses(pid?: number): Promise<ProcessRow[]> {
   const { execa } = await import("execa");
   // -E appends the environment to the command. The locale and zone are fixed so that start times compare equal.
-  const { stdout } = await execa("/bin/ps", ["-axwwE", "-o", "pid=,ppid=,pgid=,stat=,lstart=,command="], {
+  const { stdout } = await execa("/bin/ps", ["-axwwE", "-o", PS_COLUMNS], {
     env: { LC_ALL: "C", TZ: "UTC" },
     timeout: 10_000,
   });

@@ -1,8 +1,16 @@
 import { describe, expect, it, vi } from "vitest";
 import { DESCENDANTS, isPosix, printedProcesses, start, survivors } from "./support.ts";
 
-// The way that macOS stops a run, with real processes and the real tree-kill.
-vi.mock("../../src/processes/table.ts", async (original) => ({ ...(await original()), HAS_SUBREAPER: false }));
+// The way that macOS stops a run, with real processes, the real tree-kill, and the same columns from the real ps.
+vi.mock("../../src/processes/table.ts", async () => {
+  const { execa } = await import("execa");
+  const { macProcesses, PS_COLUMNS, parsePs } = await import("../../src/processes/macos.ts");
+  const linuxPs = async (pid) => {
+    const { stdout } = await execa("ps", ["axwwe", "-o", PS_COLUMNS], { env: { LC_ALL: "C", TZ: "UTC" } });
+    return parsePs(stdout).filter((row) => pid === undefined || row.pid === pid);
+  };
+  return { processTable: process.platform === "linux" ? linuxPs : macProcesses, HAS_SUBREAPER: false };
+});
 
 describe.runIf(isPosix)("without a subreaper", () => {
   it("an abort stops the tree, other sessions and the group's orphans", async () => {
