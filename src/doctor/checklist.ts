@@ -1,6 +1,7 @@
 import type { Check } from "./check.ts";
 import { adb, adbVersions, usbPermissions } from "./checks/adb.ts";
 import { autoRun, execTool, hostLimits, toolProfile } from "./checks/agents.ts";
+import { blockedApps } from "./checks/blocked-apps.ts";
 import { cloudSignIn } from "./checks/cloud.ts";
 import { confinement, node, python, settings, stateFolderCheck, tesseract, uv } from "./checks/computer.ts";
 import { accessibility, iphoneMirroring, screenRecording } from "./checks/macos.ts";
@@ -16,7 +17,7 @@ export const CHECKS: Check[] = [
   openclaw, plugin, gatewayPath, toolProfile, execTool, autoRun, hostLimits,
   accessibility, screenRecording, iphoneMirroring,
   cloudSignIn,
-  adb, adbVersions, usbPermissions, phones, phone, reader,
+  adb, adbVersions, usbPermissions, phones, phone, reader, blockedApps,
   screenshot,
 ];
 

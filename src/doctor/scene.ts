@@ -3,7 +3,7 @@ import type { Link } from "../control/link.ts";
 import { Monitor } from "../control/monitor.ts";
 import { AdbServer } from "../phone/android/adb-server.ts";
 import { chosenSession, endedError } from "../phone/bridge/cloud-state.ts";
-import type { FoundPhone } from "../phone/phone.ts";
+import type { FoundPhone, PhoneInfo } from "../phone/phone.ts";
 import { NoPhone, Phones, VIRTUAL_PHONE } from "../phone/phones.ts";
 import { defaultPlatform } from "../settings/package-files.ts";
 import { phoneIdOf, readSettings } from "../settings/settings.ts";
@@ -45,6 +45,13 @@ export class Scene {
     return this.#phones.choose(`cloud:${session.sid}`);
   });
 
+  /** The Androids being examined that answer through this computer's adb server. */
+  async readyAndroids(): Promise<FoundPhone[]> {
+    if (this.kind !== "android") return [];
+    const listed = this.subject.phone ? [await this.chosen().catch(() => [])].flat() : (await this.listing()).phones;
+    return listed.filter((phone) => isLocalAndroid(phone) && phone.state === "ready");
+  }
+
   readonly gateway = once(async (): Promise<Link | undefined> => {
     return (await this.monitor()).links.find(({ core }) => core.client === "openclaw");
   });
@@ -60,6 +67,9 @@ export class Scene {
     await Promise.all([this.#monitor.close(), this.#phones.close(), this.adb.close()]);
   }
 }
+
+/** Whether the phone is on this computer's own adb server, through which the doctor can look at it. */
+export const isLocalAndroid = ({ kind, id }: PhoneInfo): boolean => kind === "android" && !id.includes("@");
 
 export async function withScene<Value>(subject: Subject, use: (scene: Scene) => Promise<Value>): Promise<Value> {
   const scene = new Scene(subject);

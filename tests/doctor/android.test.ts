@@ -167,6 +167,21 @@ describeWith(adb, "the doctor and Android phones", () => {
     expect(computer.home.read("config/settings.json")).toBeUndefined();
   });
 
+  test("a blocked package that the phone lacks is named, with the nearest that it has", async () => {
+    const computer = await computerWithAdb();
+    const phone = await computer.attach();
+    const finding = async (blockedApps) => {
+      computer.home.write("config/settings.json", { blockedApps });
+      return (await computer.checks(["--only", "blocked-apps"]))[`blocked-apps:${phone.address}`];
+    };
+    expect(await finding(["com.example.bank", "Notes", "ios:com.apple.Wallet"])).toMatchObject({ status: "pass" });
+    expect(await finding(["com.exmaple.bank", "com.android.settings"])).toMatchObject({
+      status: "warn",
+      detail: containing(": com.exmaple.bank (nearest: com.example.bank)."),
+    });
+    expect((await computer.doctor(["--report"])).stdout).not.toContain("bank");
+  });
+
   test("the report has versions and times, and nothing private", async () => {
     const computer = await computerWithAdb();
     const phone = await computer.attach();

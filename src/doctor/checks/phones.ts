@@ -6,7 +6,7 @@ import type { PhoneInfo } from "../../phone/phone.ts";
 import { NoPhone, phoneLabel } from "../../phone/phones.ts";
 import { attachPhone, awaitPhone, connectTo } from "../attach-android.ts";
 import { type Check, type Finding, irrelevant, pass } from "../check.ts";
-import type { Scene } from "../scene.ts";
+import { isLocalAndroid, type Scene } from "../scene.ts";
 
 /** The phone that a script would get. */
 export const phone: Check = {
@@ -41,9 +41,6 @@ export const phones: Check = {
     return findings.length + unlisted.length > 0 ? [...unlisted, ...findings] : irrelevant("None is attached.");
   },
 };
-
-/** Whether the phone is on this computer's own adb server, through which the doctor can look at it. */
-export const isLocalAndroid = ({ kind, id }: PhoneInfo): boolean => kind === "android" && !id.includes("@");
 
 async function stateOf(one: PhoneInfo, { adb }: Scene): Promise<Finding> {
   if (one.state !== "ready") return { ...notReady(one), status: "warn", remedy: undefined };

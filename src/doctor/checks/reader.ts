@@ -8,8 +8,7 @@ import { readSettings } from "../../settings/settings.ts";
 import { randomId } from "../../short-id.ts";
 import { type Check, type Finding, irrelevant, pass, type Remedy } from "../check.ts";
 import { commandLine } from "../commands.ts";
-import { type Scene, withScene } from "../scene.ts";
-import { isLocalAndroid } from "./phones.ts";
+import { isLocalAndroid, type Scene, withScene } from "../scene.ts";
 
 const GAIN =
   "With it, the screen is read in a fraction of the 2 to 4 seconds of stock commands, and any text can be typed.";
@@ -20,8 +19,7 @@ export const reader: Check = {
   needs: ["adb", "settings"],
   async run(scene) {
     if (scene.kind !== "android") return irrelevant("Only for Android.");
-    const listed = scene.subject.phone ? [await scene.chosen().catch(() => [])].flat() : (await scene.listing()).phones;
-    const ready = listed.filter((phone) => isLocalAndroid(phone) && phone.state === "ready");
+    const ready = await scene.readyAndroids();
     if (ready.length === 0) return irrelevant("No phone is ready.");
     return Promise.all(ready.map(async (phone) => ({ ...(await readerOn(phone, scene)), phone: phone.id })));
   },

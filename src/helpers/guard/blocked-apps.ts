@@ -1,13 +1,11 @@
 import { HarnessError } from "../../errors.ts";
+import { DOMAIN_ENDING, isPackageId } from "../../phone/app-id.ts";
 import { type OpName, type Phone, type Point, type UiNode, UnknownApp } from "../../phone/phone.ts";
 import type { RunContext } from "../context.ts";
 import { contains } from "../geometry.ts";
 import { comparable, quoted } from "../matching.ts";
 import { pressesKey, type Request, type Send } from "./requests.ts";
 
-/** "Booking.com" is a name. */
-const DOMAIN_ENDING = /(?<=^[^.]+)\.(com|net|org|io|co|ai|fm|tv)$/i;
-const PACKAGE_ID = /^\w+(\.[\w-]+)+$/;
 const IPHONE_ONLY = /^ios:\s*/i;
 /** A finger that moves less than this may be tapping. */
 const SLOP = 100;
@@ -121,7 +119,7 @@ export class BlockedApps {
     const exact = new Set<string>();
     const vague: string[] = [];
     for (const entry of this.listed()) {
-      const id = PACKAGE_ID.test(entry) && !DOMAIN_ENDING.test(entry) ? entry : await this.packageOf(entry);
+      const id = isPackageId(entry) ? entry : await this.packageOf(entry);
       exact.add(comparable(entry)).add(comparable(id ?? entry));
       if (id) continue;
       // A name that fits several apps blocks them all, unless it is as short as "X", which fits far too many.

@@ -4,7 +4,9 @@ import { excerpt, shell } from "./shell.ts";
 
 export const LAUNCHER_INTENT = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
 
-export async function listPackages(call: Call, includeSystem: boolean): Promise<string[]> {
+type Asker = Pick<Call, "link" | "signal">;
+
+export async function listPackages(call: Asker, includeSystem: boolean): Promise<string[]> {
   const output = await askPackageManager(call, "pm list packages", includeSystem ? "" : "-3");
   return (output.match(/(?<=^package:)[\w.]+(?=\r?$)/gm) ?? []).sort();
 }
@@ -36,7 +38,7 @@ export function parseComponents(output: string): { id: string; component: string
 }
 
 /** A work profile or Secure Folder makes some phones refuse a question that names no user. */
-export async function askPackageManager({ link, signal }: Call, command: string, rest: string): Promise<string> {
+export async function askPackageManager({ link, signal }: Asker, command: string, rest: string): Promise<string> {
   let complaint = "";
   for (const user of ["", "--user 0"]) {
     const { output, stdout, exitCode } = await shell(link, [command, user, rest].filter(Boolean).join(" "), { signal });
