@@ -82,6 +82,29 @@ describe("without a real server", () => {
     await expect(source(await dribbling(reply)).list()).rejects.toThrow(reason);
   });
 
+  test("a connection opened ahead gets the list as it is now, and is replaced if the server drops it", async () => {
+    const sockets = [];
+    let serial = "A1";
+    const server = createServer((socket) => {
+      const isDropped = sockets.push(socket) === 3;
+      socket.once("data", () => (isDropped ? socket.destroy() : socket.end(`OKAY0009${serial} device`)));
+    }).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => void server.close());
+    useEnv({ ANDROID_ADB_SERVER_PORT: String(server.address().port) });
+    const phones = source();
+    await phones.list();
+    for (const [next, waiting, used] of [
+      ["B2", 2, 2],
+      ["C3", 3, 4],
+    ]) {
+      await expect.poll(() => sockets.length).toBe(waiting);
+      serial = next;
+      expect(await phones.list()).toMatchObject([{ id: next }]);
+      expect(sockets).toHaveLength(used);
+    }
+  });
+
   test("a listing may arrive a byte at a time", async () => {
     const port = await dribbling("OKAY0014A1 device model:Zoë");
     expect(await source(port).list()).toMatchObject([{ id: `A1@127.0.0.1:${port}`, model: "Zoë" }]);

@@ -1,3 +1,4 @@
+import { connect } from "node:net";
 import { AdbServerClient, type AdbSocket } from "@yume-chan/adb";
 import { HarnessError, hasCode, messageOf } from "../../errors.ts";
 import { adbProgram } from "../../settings/package-files.ts";
@@ -7,7 +8,7 @@ import type { FoundPhone, PhoneSource } from "../phone.ts";
 import { defaultAdbAddress, isLoopback, parseAddress } from "./adb-address.ts";
 import { AndroidDevice } from "./device.ts";
 import { type ListedDevice, notReadyMessage, parseDeviceList } from "./device-list.ts";
-import { queryHost } from "./host-query.ts";
+import { queryHost, SpareConnection } from "./host-query.ts";
 import { converse, exchange, type Link, LinkError } from "./link.ts";
 import { excerpt } from "./shell.ts";
 import { connectTcp } from "./tcp.ts";
@@ -27,6 +28,7 @@ export class AdbMissing extends HarnessError {
   }
 }
 
+const LIST = "host:devices-l";
 const QUERY_SECONDS = 5;
 const CONNECT_SECONDS = 30;
 const POLL_MS = 25;
@@ -36,6 +38,7 @@ export class AdbServer implements PhoneSource {
   readonly #options: AdbServerOptions;
   readonly #address: string;
   readonly #devices = new Map<string, { id: string; device: AndroidDevice }>();
+  readonly #spare = new SpareConnection();
   #starting?: Promise<void>;
 
   constructor(options: AdbServerOptions) {
@@ -44,7 +47,12 @@ export class AdbServer implements PhoneSource {
   }
 
   async list(): Promise<FoundPhone[]> {
-    return parseDeviceList(await this.#query("host:devices-l")).map((listed) => this.#found(listed));
+    const spare = this.#spare.take();
+    const early = spare && (await queryHost(spare, LIST, QUERY_SECONDS).catch(() => undefined));
+    const listing = early ?? (await this.#query(LIST));
+    // An idle connection to another machine can die unnoticed.
+    if (this.#isOurs) this.#spare.prepare(parseAddress(this.#address));
+    return parseDeviceList(listing).map((listed) => this.#found(listed));
   }
 
   /** As `adb connect`, sending the phone no command. `id` names a phone whose address is only borrowed. */
@@ -82,7 +90,12 @@ export class AdbServer implements PhoneSource {
   }
 
   async close(): Promise<void> {
+    this.#spare.take()?.destroy();
     await Promise.all([...this.#devices.keys()].map((serial) => this.#forget(serial)));
+  }
+
+  get #isOurs(): boolean {
+    return isLoopback(parseAddress(this.#address)) && !this.#options.address;
   }
 
   async #forget(serial: string): Promise<void> {
@@ -92,7 +105,7 @@ export class AdbServer implements PhoneSource {
   }
 
   async #listed(serial: string): Promise<ListedDevice | undefined> {
-    return parseDeviceList(await this.#query("host:devices-l")).find((listed) => listed.serial === serial);
+    return parseDeviceList(await this.#query(LIST)).find((listed) => listed.serial === serial);
   }
 
   #link(serial: string, id: string): Link {
@@ -115,7 +128,7 @@ export class AdbServer implements PhoneSource {
       const device = new AndroidDevice({
         link: this.#link(serial, id),
         readerWanted: () => this.#options.residentReader(id),
-        describe: () => this.#query("host:devices-l"),
+        describe: () => this.#query(LIST),
         adbState,
       });
       this.#devices.set(serial, { id, device });
@@ -143,12 +156,11 @@ export class AdbServer implements PhoneSource {
   }
 
   async #query(request: string, seconds = QUERY_SECONDS): Promise<string> {
-    const ask = () => queryHost(parseAddress(this.#address), request, seconds);
-    const ours = isLoopback(parseAddress(this.#address)) && !this.#options.address;
+    const ask = () => queryHost(connect(parseAddress(this.#address)), request, seconds);
     try {
       return await ask();
     } catch (error) {
-      if (!ours || !hasCode(error, "ECONNREFUSED")) throw this.#unreachable(error);
+      if (!this.#isOurs || !hasCode(error, "ECONNREFUSED")) throw this.#unreachable(error);
     }
     this.#starting ??= startServer().finally(() => {
       this.#starting = undefined;
