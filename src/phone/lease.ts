@@ -24,12 +24,12 @@ interface Claim {
   owner: ProcessId;
   since: number;
   state: "waiting" | "held" | "reserved";
-  trace?: RunTrace;
 }
 
 /** Enough of the shape to tell a damaged file from a claim. */
 const processId = z.object({ pid: z.number(), started: z.string() });
-const claimSchema = z.object({ owner: processId, trace: z.optional(z.object({ root: processId })) });
+const claimSchema = z.object({ owner: processId });
+const traceSchema = z.object({ tag: z.string(), root: processId });
 
 export interface Lease {
   /** The phone's id. */
@@ -71,12 +71,13 @@ export async function takeLease({ signal, waitMs = LEASE_WAIT_MS, onWait, ...who
   if (!self) throw new HarnessError("Cannot read the process table, so no script could be stopped. Run doctor.");
   const claim: Claim = { version: 1, ...who, owner: self, since: Date.now(), state: "waiting" };
   const save = (change: Partial<Claim>): void => writeJson(path, Object.assign(claim, change), { fsync: false });
-  const release = (): void => rmSync(path, { force: true });
-  const rival = (): Claim | undefined =>
-    claimsIn(folder).find(([other, { state }]) => other !== path && state !== "waiting")?.[1];
+  const release = (): void => removeClaim(path);
+  const others = (): string[] => filesIn(folder).filter((other) => other !== path);
+  const rival = (paths = others()): Claim | undefined => claimsAt(paths).find(({ state }) => state !== "waiting");
 
   const take = (): boolean => {
-    if (filesIn(folder).some((other) => other < path) || rival()) return false;
+    const line = others();
+    if (line.some((other) => other < path) || rival(line)) return false;
     save({ state: "held", since: Date.now() });
     if (!rival()) return true;
     save({ state: "waiting" });
@@ -106,7 +107,8 @@ export async function takeLease({ signal, waitMs = LEASE_WAIT_MS, onWait, ...who
     release();
     throw error;
   }
-  return { track: (trace) => save({ trace }), reserve: () => save({ state: "reserved" }), release };
+  const track = (trace: RunTrace): void => writeJson(tracePath(path), trace, { fsync: false });
+  return { track, reserve: () => save({ state: "reserved" }), release };
 }
 
 function busy(phone: string, claim: Claim | undefined, waitMs: number): PhoneBusy {
@@ -118,7 +120,7 @@ function busy(phone: string, claim: Claim | undefined, waitMs: number): PhoneBus
 /** The phones that are taken. */
 export function listLeases(): Lease[] {
   return phoneFolders().flatMap((folder) => {
-    const claims = claimsIn(folder).map(([, claim]) => claim);
+    const claims = claimsAt(filesIn(folder));
     const held = claims.find(({ state }) => state !== "waiting");
     if (!held) return [];
     const summary = ({ holder, runId, since }: Claim): Lease["waiting"][number] => ({ holder, runId, since });
@@ -136,22 +138,25 @@ async function sweep(folder: string): Promise<void> {
   for (const path of filesIn(folder)) {
     // Claims are written atomically, so an unreadable one is from before a power cut.
     const claim = readClaim(path);
-    if (!claim || (await isAbandoned(claim))) rmSync(path, { force: true });
+    if (!claim || (await isAbandoned(claim, path))) removeClaim(path);
   }
 }
 
-async function isAbandoned({ owner, trace }: Claim): Promise<boolean> {
+async function isAbandoned({ owner }: Claim, path: string): Promise<boolean> {
   if (await isAlive(owner)) return false;
+  const trace = traceSchema.safeParse(readJsonOrNothing(tracePath(path))).data;
   const { stopRun } = await import("../processes/stop.ts");
   return !trace || stopRun(trace);
 }
 
-function claimsIn(folder: string): [string, Claim][] {
-  return filesIn(folder).flatMap((path): [string, Claim][] => {
-    const claim = readClaim(path);
-    return claim ? [[path, claim]] : [];
-  });
+/** A file of its own, because replacing the claim would make ext4 write it out to the disk. */
+const tracePath = (claimPath: string): string => `${claimPath}.trace`;
+
+function removeClaim(path: string): void {
+  for (const file of [tracePath(path), path]) rmSync(file, { force: true });
 }
+
+const claimsAt = (paths: string[]): Claim[] => paths.flatMap((path) => readClaim(path) ?? []);
 
 function readClaim(path: string): Claim | undefined {
   const stored = readJsonOrNothing(path);

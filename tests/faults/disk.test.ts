@@ -53,10 +53,10 @@ describeWith(privateMounts, "on a disk", () => {
     test("a script that fills it still gets its result, and keeps its entry", async () => {
       const disk = await smallDisk();
       const code = `import os
-print("x" * 10_000)
+print("x" * 15_000)
 os.system("cat /dev/zero > $TMPDIR/filler; truncate --size=-${PAGE} $TMPDIR/filler")`;
       const { id, ...result } = await disk.json(RUN, code);
-      expect(result).toMatchObject({ exitCode: 0, stdout: `${"x".repeat(10_000)}\n` });
+      expect(result).toMatchObject({ exitCode: 0, stdout: `${"x".repeat(15_000)}\n` });
       expect(result.notes).toEqual([expect.stringMatching(FULL)]);
       expect(await disk.json(["history"])).toMatchObject([{ id }]);
       expect((await disk.json(["status"])).leases).toEqual([]);
