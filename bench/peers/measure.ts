@@ -29,7 +29,7 @@ export interface Result {
 const REPEATS = { most: 5, withinMs: 1500 };
 /** An agent thinks between scripts, and a warm core starts its next Python meanwhile. */
 const BETWEEN_SCRIPTS_MS = 200;
-const EMPTY_SCRIPTS = 15;
+const EMPTY_SCRIPTS = 51;
 
 /** Has the contenders take turns on one phone. */
 export function measureTasks(profile: Profile, contenders: ContenderName[], tasks: TaskName[]): Promise<Result[]> {
@@ -54,20 +54,22 @@ export function measureTasks(profile: Profile, contenders: ContenderName[], task
   });
 }
 
-/** The median time of a script that leaves the phone alone. */
-export function measureEmptyScript(name: "stock, warm" | "Phone Harness"): Promise<number> {
+/** The median times of a script that leaves the phone alone. The two take turns, since the machine's pace drifts. */
+export function measureEmptyScript(): Promise<{ ours: number; theirs: number }> {
   return withPhone("instant", async (_phone, target) => {
-    const { run, stop } = await CONTENDERS[name](target);
-    const times: number[] = [];
+    const ours = { ...(await CONTENDERS["stock, warm"](target)), times: [] as number[] };
+    const theirs = { ...(await CONTENDERS["Phone Harness"](target)), times: [] as number[] };
     for (let script = 0; script < EMPTY_SCRIPTS; script++) {
-      await sleep(BETWEEN_SCRIPTS_MS);
-      const started = performance.now();
-      const [printed] = await run(`print(${script} + 1)`);
-      times.push(performance.now() - started);
-      if (printed !== String(script + 1)) throw new Error(`${name} printed ${printed}`);
+      for (const { run, times } of [ours, theirs]) {
+        await sleep(BETWEEN_SCRIPTS_MS);
+        const started = performance.now();
+        const [printed] = await run(`print(${script} + 1)`);
+        times.push(performance.now() - started);
+        if (printed !== String(script + 1)) throw new Error(`print(${script} + 1) printed ${printed}`);
+      }
     }
-    await stop?.();
-    return median(times);
+    await Promise.all([ours.stop?.(), theirs.stop?.()]);
+    return { ours: median(ours.times), theirs: median(theirs.times) };
   });
 }
 

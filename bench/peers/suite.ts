@@ -12,7 +12,7 @@ export async function comparePeers(): Promise<void> {
   const everyone = Object.keys(CONTENDERS) as ContenderName[];
   const asDocumented = everyone.filter((name) => !name.endsWith("shortcuts"));
 
-  const empty = { ours: await measureEmptyScript("stock, warm"), theirs: await measureEmptyScript("Phone Harness") };
+  const empty = await measureEmptyScript();
   // The `phone` profile is nearly all waiting, so its long tasks run meanwhile, each on a phone of its own.
   const list = measureTasks("phone", everyone, ["list"]);
   const instant = await measureTasks("instant", asDocumented, TASK_NAMES);
