@@ -37,7 +37,7 @@ export function openTicket(
     if (source) watched.push(source);
   };
   run.stopSignal.addEventListener("abort", () => {
-    gate.approvals.settle(id, { answer: "cancelled", by: "caller" });
+    gate.approvals.cancel(id);
     claimed.resolve({});
   });
   cancelOn(signal);

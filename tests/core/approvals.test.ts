@@ -175,6 +175,31 @@ describe("chat and panel together", () => {
     expect(panel.state().grants).toHaveLength(grants);
   });
 
+  test.each([
+    ["allow-once", "deny", { answer: "deny", by: "chat" }, "denied"],
+    ["deny", "deny", { answer: "deny", by: "panel" }, "denied"],
+    ["allow-always", "allow-always", { answer: "cancelled", by: "caller" }, "cancelled"],
+  ])(
+    "the turn ends while the panel's %s is relayed and the host has said %s",
+    async (choice, said, decision, outcome) => {
+      const { admit } = await startCore();
+      const panel = await attachPanel();
+      const turn = new AbortController();
+      const relay = async () => {
+        await Promise.resolve();
+        ticket.answer(said, "chat");
+        turn.abort();
+        return choice === said;
+      };
+      const ticket = await admit("print(1)", { chat: { limit: 500, relay }, signal: turn.signal });
+      await arrived(panel, ticket.id);
+      await Promise.allSettled([answer(panel, ticket.id, choice)]);
+      expect(await ticket.decided).toEqual(decision);
+      expect(await ticket.run()).toMatchObject({ outcome, stdout: "" });
+      expect(panel.state().grants).toEqual([]);
+    },
+  );
+
   test("when the host cannot be reached, the panel can deny but not allow", async () => {
     const { admit } = await startCore();
     const panel = await attachPanel();
