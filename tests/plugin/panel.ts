@@ -119,12 +119,12 @@ export function panel() {
     expect(chat.prompts()[0].request.description).toMatch(/^Asks because .*\bos\b/);
 
     for (const [key, row] of [
-      ["t", /Telemetry +ON/],
-      ["c", /Auto-run +ON/],
+      ["t", /Telemetry +off/],
+      ["c", /Auto-run +off/],
     ]) {
       await letGo();
       panel.press(key);
-      await until(() => !panel.shows(row));
+      await until(() => panel.shows(row));
     }
     expect(await chat.run(SUM, "deny")).toContain("Denied");
     await until(() => world.gateway.config().plugins.entries["phone-harness"].config.classifierAutoRun === false);

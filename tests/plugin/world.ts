@@ -82,7 +82,10 @@ export function conversation(agent = "main") {
       return { runId, plan: turn, ended, results: () => ended().then(() => turn.results) };
     },
     async nextPrompt() {
-      await until(() => prompts().length > taken);
+      await until(() => prompts().length > taken).catch(() => {
+        const events = world.gateway.owner.seen("chat").filter(({ sessionKey }) => sessionKey === session);
+        throw new Error(`No prompt came. The chat's last event: ${JSON.stringify(events.at(-1))}`);
+      });
       return prompts()[taken++];
     },
     /** Runs one step, and resolves to its result's text. Without a `decision`, no prompt may be raised. */

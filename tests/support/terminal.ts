@@ -18,6 +18,8 @@ const SEQUENCES: Record<string, string> = {
   "Ctrl+C": "\x03",
 };
 const PATIENCE_MS = 30_000;
+const FRAME_START = "\x1b[?2026h";
+const FRAME_END = "\x1b[?2026l";
 
 interface Options {
   columns?: number;
@@ -36,17 +38,23 @@ export function openTerminal(program: string, args: string[], { columns = 160, r
   const child = spawn(program, args, { cols: columns, rows, name: variables.TERM, env: variables });
   const listeners = new Set<() => void>();
   let written = "";
+  let undrawn = "";
   let running = true;
   child.onData((data) => {
     written += data;
-    screen.write(data, () => {
+    // As in a real terminal, a frame shows whole or not at all. Half of one would pass for something having gone.
+    undrawn += data;
+    const frameStart = undrawn.lastIndexOf(FRAME_START);
+    const whole = frameStart > undrawn.lastIndexOf(FRAME_END) ? frameStart : undrawn.length;
+    screen.write(undrawn.slice(0, whole), () => {
       for (const listener of listeners) listener();
     });
+    undrawn = undrawn.slice(whole);
   });
   const exited = new Promise<{ exitCode: number; signal?: number }>((resolve) => {
     child.onExit((end) => {
       running = false;
-      screen.write("", () => resolve(end));
+      screen.write(undrawn, () => resolve(end));
     });
   });
 
