@@ -6,7 +6,6 @@ import {
   realpathSync,
   renameSync,
   rmSync,
-  statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -17,8 +16,6 @@ import { describeIssue } from "../validate.ts";
 /** The parsed file, or undefined when there is none. */
 export function readJson(path: string): unknown {
   try {
-    // Most of these files do not exist, and this finds that out without the cost of an exception.
-    if (!statSync(path, { throwIfNoEntry: false })) return undefined;
     const bytes = readFileSync(path);
     if (bytes[0] === 0xff && bytes[1] === 0xfe) throw new Error("it is saved as UTF-16, and must be UTF-8");
     // TextDecoder drops a byte order mark.

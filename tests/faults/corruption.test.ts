@@ -1,8 +1,11 @@
 import { mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { describe, expect, test } from "vitest";
-import { cli, cliJson } from "../support/cli.ts";
+import { CLI, cli, cliJson } from "../support/cli.ts";
+import { describeWith } from "../support/components.ts";
 import { freshHome } from "../support/home.ts";
+import { node24, node24Path } from "../support/peers.ts";
 
 const RUN = ["--phone", "virtual"];
 const SETTINGS = "config/settings.json";
@@ -13,6 +16,15 @@ async function startScript(input) {
   await expect.poll(async () => (await cliJson(["status"])).runs).toMatchObject([{ output: "begun\n" }]);
   return { result, id: (await cliJson(["status"])).runs[0].id };
 }
+
+// On Node 24, as in a Gateway, since its quick ways to test for a file take this for a missing one.
+describeWith(node24, "a file in place of the settings' folder", () => {
+  test("is an error, not the default settings", async () => {
+    freshHome().write("config", "");
+    const { exitCode, stderr } = await execa(node24Path, [CLI, "config", "get", "blockedApps"], { reject: false });
+    expect({ exitCode, stderr }).toEqual({ exitCode: 1, stderr: expect.stringContaining("ENOTDIR") });
+  });
+});
 
 describe("settings that are cut short", () => {
   const CUT = '{"classifierAutoRun": true, "blockedApps": ["com.android.sett';
