@@ -23,6 +23,25 @@ describe.each(ROUTES)("opening apps with $route", ({ reader }) => {
     expect(await send("apps.visible")).toContain(id);
   });
 
+  test("an app opens on a phone whose screen was off, and none on a locked one", async () => {
+    const { virtual, open, labels } = await drive({ reader });
+    virtual.sleep();
+    await open("Notes");
+    expect(virtual.device.ui.asleep).toBe(false);
+    expect(await labels()).toContain("Trip ideas");
+    virtual.lock();
+    await expect(open("Settings")).rejects.toThrow(/is locked/);
+    expect(starts(virtual)).toHaveLength(1);
+  });
+
+  test("a phone that was locked all along starts nothing", async () => {
+    const { virtual, open, send } = await drive({ reader });
+    virtual.lock();
+    await expect(open("Settings")).rejects.toThrow(/is locked/);
+    await expect(send("url.open", { url: "https://example.com" })).rejects.toThrow(/is locked/);
+    expect(starts(virtual)).toEqual([]);
+  });
+
   test.each(["No Such App", "Calc", "com.example.missing", "x; reboot"])(
     "%s starts nothing, and candidates are listed",
     async (name) => {

@@ -6,7 +6,7 @@ import { findIcons } from "./app-drawer.ts";
 import { nameKey, nearestNames, packagesNamed } from "./app-names.ts";
 import type { Call } from "./call.ts";
 import { awaitForeground } from "./foreground.ts";
-import { runUnlocked } from "./inject.ts";
+import { runUnlockedAtOnce } from "./inject.ts";
 import { LAUNCHER_INTENT, listLaunchers } from "./packages.ts";
 import { excerpt } from "./shell.ts";
 import { tap } from "./touch.ts";
@@ -32,7 +32,7 @@ export class Apps {
   }
 
   async launch(call: Call, name: string, fresh: boolean): Promise<string> {
-    const [found] = await Promise.all([this.#find(call, name), call.display.ready(call.signal)]);
+    const found = await this.#find(call, name);
     const id = found ? await this.#start(call, found, fresh) : await this.#tapIcon(call, name);
     call.screen.expectApp(id);
     return id;
@@ -96,7 +96,7 @@ export class Apps {
 
 /** `am start` reports most failures in its output alone. */
 export async function startActivity(call: Call, intent: string): Promise<void> {
-  const { output, exitCode } = await call.screen.acting(() => runUnlocked(call, `am start -W ${intent}`));
+  const { output, exitCode } = await call.screen.acting(() => runUnlockedAtOnce(call, `am start -W ${intent}`));
   const complaint = /^(Error|.*Exception[: ]).*/ms.exec(output.replace(/^Starting: .*/m, ""))?.[0];
   if (exitCode === 0 && !complaint) return;
   throw new HarnessError(

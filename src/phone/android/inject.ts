@@ -4,7 +4,7 @@ import { SYSTEM_UI } from "./display.ts";
 import { LinkError } from "./link.ts";
 import { TextRefused } from "./resident/reader.ts";
 import type { ReaderRequest } from "./resident/session.ts";
-import { excerpt, shell } from "./shell.ts";
+import { excerpt, type ShellResult, shell } from "./shell.ts";
 import { UNLOCKED } from "./window-state.ts";
 
 /** One input, in the form of each route. */
@@ -18,6 +18,8 @@ export interface Input {
   /** How soon its effect shows, if sooner than a tap's. */
   reactionMs?: number;
 }
+
+type Outcome = Pick<ShellResult, "output" | "exitCode">;
 
 const INPUT_SECONDS = 30;
 const PASSED = "guard-passed";
@@ -48,24 +50,37 @@ export async function injectResident(call: Call, input: ReaderRequest, reactionM
 }
 
 /** Runs a command that acts on the screen, with the lock check in the same round trip. */
-export async function runUnlocked(
-  call: Call,
-  command: string,
-  seconds = 0,
-): Promise<{ output: string; exitCode: number }> {
-  const { display, link, signal } = call;
-  const run = (line: string) =>
-    shell(link, line, { signal, finish: true, seconds: INPUT_SECONDS + seconds }).catch((error) =>
-      error instanceof LinkError && error.sent ? unknownOutcome(error, signal) : Promise.reject(error),
-    );
+export async function runUnlocked(call: Call, command: string, seconds = 0): Promise<Outcome> {
+  const { display, signal } = call;
   if (!(await display.ready(signal)).guardable) {
     await display.ready(signal, { fresh: true });
-    return run(command);
+    return runOnce(call, command, seconds);
   }
-  const { output, exitCode } = await run(`${UNLOCKED} && echo ${PASSED} && ${command}`);
-  if (output.includes(PASSED)) return { output: output.replace(PASSED, ""), exitCode };
+  const outcome = await runGuarded(call, command, seconds);
+  if (outcome) return outcome;
   await display.ready(signal, { fresh: true });
   throw new HarnessError("The phone could not confirm that it is unlocked, so nothing was sent. Retry.");
+}
+
+/** As `runUnlocked`, for a command that a dark screen does not hinder: the screen is turned on while it runs. */
+export async function runUnlockedAtOnce(call: Call, command: string): Promise<Outcome> {
+  const both = [runGuarded(call, command, 0), call.display.ready(call.signal)] as const;
+  // Neither may be left in flight when the other fails.
+  await Promise.allSettled(both);
+  const [outcome] = await Promise.all(both);
+  return outcome ?? runUnlocked(call, command);
+}
+
+/** Undefined if the phone did not say that it is unlocked, and so ran nothing. */
+async function runGuarded(call: Call, command: string, seconds: number): Promise<Outcome | undefined> {
+  const { output, exitCode } = await runOnce(call, `${UNLOCKED} && echo ${PASSED} && ${command}`, seconds);
+  return output.includes(PASSED) ? { output: output.replace(PASSED, ""), exitCode } : undefined;
+}
+
+function runOnce({ link, signal }: Call, line: string, seconds: number): Promise<Outcome> {
+  return shell(link, line, { signal, finish: true, seconds: INPUT_SECONDS + seconds }).catch((error) =>
+    error instanceof LinkError && error.sent ? unknownOutcome(error, signal) : Promise.reject(error),
+  );
 }
 
 function unknownOutcome(error: unknown, signal: AbortSignal): never {
