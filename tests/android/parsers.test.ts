@@ -132,6 +132,16 @@ describe("the reader's protocol", () => {
     );
   });
 
+  test("a scroll starts and ends gently but past the touch slop, and a flick keeps its speed to the end", () => {
+    const moves = (hold) => {
+      const [{ samples }] = touchPlan({ x: 0, y: 0 }, { x: 0, y: 1800 }, 96, hold).payload.pointers;
+      return samples.slice(1).map(({ y }, index) => y - samples[index].y);
+    };
+    const scroll = moves(112).filter(Boolean);
+    for (const end of [scroll[0], scroll.at(-1)]) expect(end > 21 && end < 90).toBe(true);
+    expect(moves(0)).toEqual(Array(6).fill(300));
+  });
+
   test("a touch plan runs from start to end in rising steps of at most a frame", () => {
     const point = fc.record({ x: fc.nat(2000), y: fc.nat(2000) });
     fc.assert(

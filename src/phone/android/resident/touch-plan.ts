@@ -8,7 +8,8 @@ export function touchPlan(from: Point, to: Point, moveMs: number, holdMs = 0): R
   const durationMs = moveMs + holdMs;
   const samples = Array.from({ length: Math.ceil(durationMs / FRAME_MS) + 1 }, (_, frame) => {
     const offsetMs = Math.min(frame * FRAME_MS, durationMs);
-    const along = (start: number, end: number) => Math.round(start + (end - start) * Math.min(1, offsetMs / moveMs));
+    const share = Math.min(1, offsetMs / moveMs);
+    const along = (start: number, end: number) => Math.round(start + (end - start) * (holdMs ? eased(share) : share));
     return { offsetMs, x: along(from.x, to.x), y: along(from.y, to.y) };
   });
   const payload = {
@@ -19,3 +20,9 @@ export function touchPlan(from: Point, to: Point, moveMs: number, holdMs = 0): R
   };
   return { verb: "gesture", payload, seconds: durationMs / 1000 };
 }
+
+/**
+ * Slow at both ends. A list spends the first move on taking the touch over from its row, and Android may carry the last
+ * one on by half as much again.
+ */
+const eased = (share: number): number => share ** 3 * (10 - 15 * share + 6 * share ** 2);
