@@ -1,11 +1,12 @@
 import { HarnessError } from "../errors.ts";
 import type { Box, Point } from "../phone/phone.ts";
 import type { ArgumentsOf } from "./arguments.ts";
-import { type Area, contains, type Direction, extent, largest } from "./geometry.ts";
+import { type Area, contains, type Direction } from "./geometry.ts";
 import { screenArea, scrollBy } from "./gestures.ts";
 import type { GuardedPhone } from "./guard/guarded-phone.ts";
 import { bestMatches, quoted, sightOf } from "./matching.ts";
 import { boxLabels, readView, type View } from "./reading.ts";
+import { planStroke } from "./stroke.ts";
 import { now, poll } from "./waiting.ts";
 
 const MIN_CONFIDENCE = 0.4;
@@ -24,6 +25,8 @@ export interface Stride {
   /** The longest wait for the screen to come to rest. */
   settle: number;
   at: Point | null;
+  /** Only the labels will be used, so that no tap can come to rest on the read. */
+  skim?: boolean;
 }
 
 /** A walk through scrolling content, one screenful at a time. */
@@ -71,22 +74,18 @@ export class ScrollWalk {
   }
 
   /** Scrolls once and reads the screen at rest. Returns the time at which the finger lifted. */
-  async step({ direction, amount, settle, at }: Stride): Promise<number> {
-    const size = extent(this.screen, direction);
-    const lists = this.view.nodes.filter((node) => node.scrollable && extent(node, direction) >= size / 5);
-    const list = largest(at ? lists.filter((node) => contains(node, at)) : lists);
-    // A stride longer than the list would skip rows, and start outside it.
-    const distance = Math.min(amount * size, list ? 0.8 * extent(list, direction) : size);
-    await scrollBy(this.phone, at ?? list ?? this.screen, direction, distance, STEPS);
+  async step(stride: Stride): Promise<number> {
+    const { centre, distance } = planStroke(this.screen, this.view.nodes, stride);
+    await scrollBy(this.phone, centre, stride.direction, distance, STEPS);
     const scrolledAt = now();
-    await this.readAtRest(settle);
+    await this.readAtRest(stride);
     return scrolledAt;
   }
 
-  private async readAtRest(timeout: number): Promise<void> {
+  private async readAtRest({ settle, skim }: Stride): Promise<void> {
     let last: string | undefined;
-    await poll(this.phone, { timeout, interval: 0.25 }, async () => {
-      this.view = await readView(this.phone, MIN_CONFIDENCE);
+    await poll(this.phone, { timeout: settle, interval: 0.25 }, async () => {
+      this.view = await readView(this.phone, MIN_CONFIDENCE, { skim });
       const previous = last;
       last = signature(this.boxes);
       // A driver that can settle gives its tree at rest.

@@ -100,6 +100,8 @@ export interface PublicOps {
 export interface PrivateOps {
   /** The tree once the screen is at rest, or null when `timeout` passes first. */
   "screen.settle": Op<{ timeout: number }, UiNode[] | null>;
+  /** The tree after a scroll, for a caller that wants its labels and aims at nothing in it. */
+  "screen.skim": Op<None, UiNode[]>;
   /** The package that `apps.launch` would start for a name; starts nothing. */
   "apps.resolve": Op<{ name: string }, string>;
   /** The packages that have a window on the screen: more than one in split screen or picture-in-picture. */

@@ -1,4 +1,6 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { planStroke } from "../../src/helpers/stroke.ts";
 import { fakePhone, lend, useAndroid, usePython, windowOf } from "./support.ts";
 
 describe("on the virtual phone", () => {
@@ -14,6 +16,29 @@ describe("on the virtual phone", () => {
       found = scroll_collect(rows, settle=1, on_progress=lambda *step: progress.append(step))
       assert found["items"] == [f"Order {n}" for n in range(1, 201)], found
       assert found["stop"] == "reached-end" and progress[0][0] == 1 and progress[-1] == (found["scrolls"], 200, 0)
+    `);
+  });
+
+  test("collecting labels reads most screenfuls once, but boxes are always confirmed", async () => {
+    const readsPerScroll = async (extract) => {
+      android.virtual.reset({ keepReader: true });
+      android.virtual.show("orders");
+      await android.run(`
+        found = scroll_collect(${extract}, amount=1, max_scrolls=12)["items"]
+        assert len(found) > 150 and found[1:] == [f"Order {n}" for n in range(1, len(found))], found
+      `);
+      return android.virtual.log.verbs.filter((verb) => verb.startsWith("snapshot")).length / swipes().length;
+    };
+    expect(await readsPerScroll("None")).toBeLessThan(2);
+    expect(await readsPerScroll(`lambda boxes: [box["text"] for box in boxes]`)).toBeGreaterThan(2);
+  });
+
+  test("collecting labels misses no row, whenever more of them load", async () => {
+    android.virtual.reset({ keepReader: true, faults: { lazyLoading: true }, timing: { load: [0, 700], motion: 1 } });
+    android.virtual.show("orders");
+    await android.run(`
+      found = scroll_collect(amount=1, settle=1)["items"]
+      assert [label for label in found if label.startswith("Order ")] == [f"Order {n}" for n in range(1, 201)], found
     `);
   });
 
@@ -80,4 +105,59 @@ describe("the end of a list", () => {
     await lend(phone).call("scroll_screen");
     expect(phone.inputs).toMatchObject([{ y: 1500, dx: 0, dy: -400 }]);
   });
+});
+
+describe("a stroke", () => {
+  const screen = { x: 500, y: 1000, w: 1000, h: 2000 };
+  const listOf = (length, heights) => {
+    let top = 1000 - length / 2;
+    const rows = heights.flatMap((height) => {
+      const h = Math.min(height, 1000 + length / 2 - top);
+      top += h;
+      return h > 0 ? [{ depth: 2, y: top - h / 2, h }] : [];
+    });
+    return windowOf([{ scrollable: true, y: 1000, h: length }, ...rows]);
+  };
+  const plan = (nodes, direction = "down") => planStroke(screen, nodes, { direction, amount: 1, at: null });
+
+  test("is longer over short rows, unless a bar hides some of the list", () => {
+    expect(plan(listOf(2000, Array(20).fill(100))).distance).toBe(1800);
+    expect(plan(listOf(2000, Array(18).fill(100))).distance).toBe(1600);
+    expect(plan(listOf(2000, Array(5).fill(400))).distance).toBe(1600);
+  });
+
+  test("starts well inside its list, ends within it, and is long only with a whole row to spare", () => {
+    const heights = fc.array(fc.integer({ min: 40, max: 220 }), { maxLength: 50, size: "max" });
+    const lengths = fc.integer({ min: 400, max: 2000 });
+    fc.assert(
+      fc.property(lengths, heights, fc.constantFrom("down", "up"), (length, heights, direction) => {
+        const nodes = listOf(length, heights);
+        const { centre, distance } = plan(nodes, direction);
+        const offCentre = (centre.y - 1000) * (direction === "down" ? 1 : -1);
+        expect(offCentre + distance / 2).toBeLessThanOrEqual(0.4 * length + 1);
+        expect(offCentre - distance / 2).toBeGreaterThanOrEqual(-0.5 * length - 1);
+        const tallest = Math.max(0, ...nodes.slice(2).map(({ h }) => h));
+        expect(distance).toBeLessThanOrEqual(Math.max(0.8 * length, length - tallest));
+      }),
+    );
+  });
+});
+
+test("a skim meets the owner's rules as any read does", async () => {
+  const skimOf = (nodes, rules) => {
+    const phone = fakePhone({
+      tree: () => windowOf([{ text: "Row" }]),
+      "screen.skim": () => nodes,
+      "screen.settle": () => {},
+    });
+    return lend(phone, rules).call("scroll_on", { patience: 0, skim: true });
+  };
+  const bank = windowOf([{ text: "Balance" }], { package: "com.example.bank" });
+  const blocked = { ...bank[1], depth: 1 };
+  expect(await skimOf([...windowOf([{ text: "Next" }]), blocked], { blockedApps: ["com.example.bank"] })).toMatchObject(
+    [{ text: "Next" }],
+  );
+  const boxes = await skimOf(windowOf([{ text: "hunter2", password: true, editable: true }]));
+  expect(boxes).toHaveLength(1);
+  expect(boxes[0].text).not.toContain("hunter2");
 });

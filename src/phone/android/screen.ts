@@ -5,7 +5,7 @@ import { type Display, SYSTEM_UI } from "./display.ts";
 import { extractHierarchy, type Hierarchy, parseHierarchy } from "./hierarchy.ts";
 import type { Link } from "./link.ts";
 import type { Reader } from "./resident/reader.ts";
-import { type Awaited, awaitReadable, awaitRest, type Watch } from "./settle.ts";
+import { type Awaited, awaitReadable, awaitRest, awaitSkimmable, type Watch } from "./settle.ts";
 import { NeverIdle, stockDump } from "./stock-dump.ts";
 import { sizeAt } from "./window-state.ts";
 
@@ -25,6 +25,8 @@ export class Screen {
   #awaited?: Awaited;
   #crowdedUntil = 0;
   #resting?: { nodes: UiNode[]; at: number };
+  /** Set if the last read was a skim. `prompt` is whether the list was at rest, and filled in, as the finger lifted. */
+  #skimmed?: { prompt: boolean };
   /** Of the focused field, as of the reader's last read. */
   selection: Hierarchy["selection"];
 
@@ -44,6 +46,15 @@ export class Screen {
     const watched = await this.#watch(signal, awaitReadable);
     if (watched && hasEmptyWebView(watched) && (await this.reader.restartOnce())) return this.tree(signal);
     return this.#saw(watched ?? (await this.#dump(signal).catch(onceMore)));
+  }
+
+  /** As `tree` after a scroll, for a caller that aims at nothing in it. */
+  async skim(signal: AbortSignal): Promise<UiNode[]> {
+    const seen = await this.#watch(signal, (watch) => awaitSkimmable(watch, this.#skimmed?.prompt ?? false));
+    if (!seen || hasEmptyWebView(seen.nodes)) return this.tree(signal);
+    this.#saw(seen.nodes);
+    this.#skimmed = { prompt: seen.prompt };
+    return seen.nodes;
   }
 
   async settle(timeout: number, signal: AbortSignal): Promise<UiNode[] | null> {
@@ -100,6 +111,7 @@ export class Screen {
 
   /** Between runs anyone may have used the phone. An input still awaited stays so. */
   forget(): void {
+    this.#skimmed = undefined;
     this.#resting = undefined;
   }
 
@@ -109,6 +121,7 @@ export class Screen {
 
   #saw(nodes: UiNode[]): UiNode[] {
     this.#awaited = undefined;
+    this.#skimmed = undefined;
     this.#resting = { nodes, at: performance.now() };
     return nodes;
   }
@@ -117,7 +130,8 @@ export class Screen {
   async #watch<Result>(signal: AbortSignal, wait: (watch: Watch) => Promise<Result>): Promise<Result | undefined> {
     if (!this.reader.usable || this.crowded) return void (await this.reader.stop());
     try {
-      return await wait({ read: () => this.#snapshot(signal), awaited: this.#awaited, resting: this.#resting?.nodes });
+      const resting = this.#skimmed ? undefined : this.#resting?.nodes;
+      return await wait({ read: () => this.#snapshot(signal), awaited: this.#awaited, resting });
     } catch (error) {
       if (!(error instanceof ReaderFailed)) throw error;
       return void (await this.reader.stop());

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { HarnessError } from "../../errors.ts";
 import { isFocusedField, type UiNode } from "../phone.ts";
 import type { Hierarchy } from "./hierarchy.ts";
-import { identical, looksUnfinished, reallyChanged, unmoved } from "./screen-change.ts";
+import { identical, looksUnfinished, reallyChanged, runsOn, unmoved } from "./screen-change.ts";
 
 /** An input whose effect no read has shown yet. */
 export interface Awaited {
@@ -50,15 +50,28 @@ export async function awaitRest(watch: Watch, timeoutMs: number): Promise<UiNode
 }
 
 /** As `awaitRest`, but a screen that never rests is read too, without the parts that a tap could miss. */
-export async function awaitReadable(watch: Watch): Promise<UiNode[]> {
-  const steady = (sample: Sample) => finished(sample) && sample.steady;
+export async function awaitReadable(watch: Watch, suffices?: (nodes: UiNode[]) => boolean): Promise<UiNode[]> {
+  const steady = (sample: Sample) => (suffices?.(sample.nodes) || sample.steady) && finished(sample);
   const overdue = (sample: Sample) => sample.current && sample.elapsedMs >= MOVING_MS && sample.previous.length > 0;
-  const last = await sampleUntil(watch, (sample) => atRest(sample) || steady(sample) || overdue(sample));
+  const last = await sampleUntil(watch, (sample) => steady(sample) || atRest(sample) || overdue(sample));
   if (atRest(last) || steady(last)) return last.nodes;
 
   const staying = unmoved(last.previous, last.nodes);
   if (staying.length >= last.nodes.length * 0.75) return staying;
   throw new HarnessError("The screen would not settle: its elements keep moving. Wait and retry, or use screenshot().");
+}
+
+/**
+ * As `awaitReadable` after a scroll, for labels that nothing will be aimed at. The finger's rest was 100 ms of stillness,
+ * so a list that was `prompt` last time, and whose rows run on from the last ones seen, is read once.
+ */
+export async function awaitSkimmable(watch: Watch, prompt: boolean): Promise<{ nodes: UiNode[]; prompt: boolean }> {
+  let first: UiNode[] | undefined;
+  const nodes = await awaitReadable(watch, (nodes) => {
+    first ??= nodes;
+    return prompt && nodes === first && runsOn(watch.awaited?.before ?? [], nodes);
+  });
+  return { nodes, prompt: identical(first ?? [], nodes) };
 }
 
 const finished = ({ current, nodes, elapsedMs }: Sample) =>
@@ -91,7 +104,10 @@ async function sampleUntil({ read, awaited, resting }: Watch, done: (sample: Sam
     };
     if (done(sample)) return sample;
     previous = nodes;
-    await sleep(Math.max(POLL_MS, current ? Math.ceil(stillAt - answered) + 1 : 0));
+    // A read halfway finds the end of an animation sooner, if it is quick enough not to hold up the one that counts.
+    const fitsBetween = 2 * (answered - asked) < stillAt - asked;
+    const next = fitsBetween ? (asked + stillAt) / 2 : stillAt;
+    await sleep(current && !sample.still ? Math.max(0, Math.ceil(next - answered)) + 1 : POLL_MS);
   }
 }
 
