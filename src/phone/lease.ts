@@ -1,8 +1,8 @@
-import { rmSync } from "node:fs";
+import { unlinkSync } from "node:fs";
 import { extname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
-import { HarnessError } from "../errors.ts";
+import { HarnessError, hasCode } from "../errors.ts";
 import { identify, isAlive } from "../processes/identity.ts";
 import type { ProcessId, RunTrace } from "../processes/types.ts";
 import { stateFolder } from "../settings/folders.ts";
@@ -153,7 +153,13 @@ async function isAbandoned({ owner }: Claim, path: string): Promise<boolean> {
 const tracePath = (claimPath: string): string => `${claimPath}.trace`;
 
 function removeClaim(path: string): void {
-  for (const file of [tracePath(path), path]) rmSync(file, { force: true });
+  for (const file of [tracePath(path), path]) {
+    try {
+      unlinkSync(file);
+    } catch (error) {
+      if (!hasCode(error, "ENOENT")) throw error;
+    }
+  }
 }
 
 const claimsAt = (paths: string[]): Claim[] => paths.flatMap((path) => readClaim(path) ?? []);

@@ -106,7 +106,7 @@ export class Phones {
     else if (server) candidates = await (await this.#remote(server)).list();
     else {
       const bridged = await this.#bridge.list();
-      candidates = bridged.some((phone) => phone.id === id) ? bridged : await this.#nearby();
+      candidates = bridged.some((phone) => phone.id === id) ? bridged : await this.#nearby(bridged);
     }
     const found = candidates.find((phone) => phone.id === id || phone.adbAddress === id);
     if (found) return found;
@@ -116,8 +116,8 @@ export class Phones {
     );
   }
 
-  async #nearby(): Promise<FoundPhone[]> {
-    const [bridged, local] = await Promise.all([this.#bridge.list(), this.#local.list()]);
+  async #nearby(knownBridged?: FoundPhone[]): Promise<FoundPhone[]> {
+    const [local, bridged] = await Promise.all([this.#local.list(), knownBridged ?? this.#bridge.list()]);
     const mayBeRacked = this.#settings()["stf.url"] && local.some(({ id }) => isAddress(id));
     return withoutRentedTwins([...bridged, ...local, ...(mayBeRacked ? await (await this.#stf()).list() : [])]);
   }

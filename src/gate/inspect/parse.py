@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 import builtins
-import faulthandler
 import io
 import json
+import signal
 import sys
 import tokenize
 import warnings
@@ -19,12 +19,18 @@ SYMBOLS = (ast.expr_context, ast.boolop, ast.operator, ast.unaryop, ast.cmpop)
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    give_up_seconds = float(sys.argv[1])
+    give_up_seconds = int(sys.argv[1])
     for line in sys.stdin.buffer:
-        # Ends a stuck parse even when nobody is left to kill this process.
-        faulthandler.dump_traceback_later(give_up_seconds, exit=True)
-        print(answer(json.loads(line)), flush=True)
-        faulthandler.cancel_dump_traceback_later()
+        end_in(give_up_seconds)
+        sys.stdout.write(answer(json.loads(line)) + "\n")
+        sys.stdout.flush()
+        end_in(0)
+
+
+def end_in(seconds: int) -> None:
+    """Ends a stuck parse even when nobody is left to kill this process. On Windows it dies with its parent."""
+    if sys.platform != "win32":
+        signal.alarm(seconds)
 
 
 def answer(source: str) -> str:

@@ -61,7 +61,7 @@ export class Parser {
   }
 
   private start(python: string): Worker {
-    const args = ["-I", "-S", packagePath("src/gate/inspect/parse.py"), String((2 * this.timeoutMs) / 1000)];
+    const args = ["-I", "-S", packagePath("src/gate/inspect/parse.py"), String(Math.ceil((2 * this.timeoutMs) / 1000))];
     const child = spawn(python, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
     const closed = new Promise<void>((resolve) => child.once("close", resolve));
     // Either failure also ends the answers, which is where it is handled.
