@@ -5,12 +5,16 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { type CallToolResult, ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { execa } from "execa";
 import { packagePath } from "../../src/package-path.ts";
+import type { VirtualPhone } from "../../src/virtual/serve.ts";
 import { type PeerTarget, startAgentDevice, startPhoneHarness } from "../../tests/support/peers.ts";
 import { type AgentDevice, type AgentDeviceScripts, agentDeviceScripts } from "./agent-device-scripts.ts";
+import { floor } from "./floor.ts";
 import { PLAIN, type PythonScripts, SHORTCUTS, WITH_FILL } from "./python-scripts.ts";
 import { APPS, type TaskName } from "./tasks.ts";
 
 export interface Target extends PeerTarget {
+  /** Only the floor may look into it. */
+  phone: VirtualPhone;
   /** For settings and screenshots. Removed afterwards. */
   folder: string;
 }
@@ -46,6 +50,8 @@ export const CONTENDERS = {
   "agent-device, cold": async (target) => coldAgentDevice(target, agentDeviceScripts({ settle: true })),
   "Phone Harness, shortcuts": (target) => phoneHarness(target, SHORTCUTS),
   "agent-device, shortcuts": (target) => warmAgentDevice(target, agentDeviceScripts({ settle: false })),
+  "stock, floor": (target) => floor(target, false),
+  "reader, floor": (target) => floor(target, true),
 } satisfies Record<string, (target: Target) => Promise<Contender>>;
 
 async function ourEnvironment({ serial, env, folder }: Target, reader: boolean): Promise<Record<string, string>> {

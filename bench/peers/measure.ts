@@ -82,7 +82,7 @@ async function withPhone<Value>(
   const server = await startAdbServer();
   try {
     await server.connect(phone.address);
-    return await use(phone, { serial: phone.address, env: server.env, folder });
+    return await use(phone, { phone, serial: phone.address, env: server.env, folder });
   } finally {
     await server.stop();
     await phone.close();

@@ -26,7 +26,11 @@ export function targetTable(results: Result[], empty: { ours: number; theirs: nu
   const rows = TARGETS.map(({ title, route, peer, tasks, times }) => {
     const against = (ours: ContenderName, theirs: ContenderName) => speedUp(results, ours, theirs, tasks);
     const warm = against(`${route}, warm`, FORMS[peer].warm);
-    const others = [against(`${route}, cold`, FORMS[peer].cold), against(`${route}, warm`, FORMS[peer].shortcuts)];
+    const others = [
+      against(`${route}, cold`, FORMS[peer].cold),
+      against(`${route}, warm`, FORMS[peer].shortcuts),
+      against(`${route}, floor`, FORMS[peer].warm),
+    ];
     return [`${title}: ${route} against ${peer}`, `${times}x`, verdict(warm, times), ...others.map(ratio)];
   });
   const emptyRow = [
@@ -34,14 +38,17 @@ export function targetTable(results: Result[], empty: { ours: number; theirs: nu
     `${EMPTY_SCRIPT_TARGET}x`,
     verdict(empty.theirs / empty.ours, EMPTY_SCRIPT_TARGET),
   ];
-  return markdownTable(["", "Target", "Warm", "Cold", "Warm, against shortcuts"], [...rows, [...emptyRow, "", ""]]);
+  return markdownTable(
+    ["", "Target", "Warm", "Cold", "Warm, against shortcuts", "The floor's"],
+    [...rows, [...emptyRow, "", "", ""]],
+  );
 }
 
 export function timeTable(results: Result[]): string {
   const seconds = (ms: number) => (ms / 1000).toPrecision(3);
   return taskTable(results, ({ ms }) => seconds(ms), {
     "Geometric mean": (all) => (all.length < TASK_NAMES.length ? "" : seconds(geometricMean(all.map(({ ms }) => ms)))),
-    "Peak MB": (all) => Math.max(0, ...all.map(({ megabytes }) => megabytes)).toFixed(0),
+    "Peak MB": (all) => String(Math.round(Math.max(0, ...all.map(({ megabytes }) => megabytes))) || ""),
   });
 }
 

@@ -10,7 +10,7 @@ export async function comparePeers(): Promise<void> {
   await Promise.all([which("adb"), which("uvx")]);
   if (!node24.present) throw new Error(`agent-device needs ${node24.name}. Get it with ${node24.enable}.`);
   const everyone = Object.keys(CONTENDERS) as ContenderName[];
-  const asDocumented = everyone.filter((name) => !name.endsWith("shortcuts"));
+  const asDocumented = everyone.filter((name) => !/(shortcuts|floor)$/.test(name));
 
   const empty = await measureEmptyScript();
   // The `phone` profile is nearly all waiting, so its long tasks run meanwhile, each on a phone of its own.

@@ -33,6 +33,9 @@ export const ROUTE = [
   "Certificate",
 ];
 
+const ROWS = Array.from({ length: 200 }, (_, row) => `Order ${row + 1}`);
+export const LAST_ROW = `Order ${ROWS.length}`;
+
 export const ADDRESS = { Company: "Acme Ltd", Street: "12 Mill Lane", City: "Leeds", Postcode: "LS1 4AP" };
 
 export const TASKS: Record<TaskName, Task> = {
@@ -62,8 +65,7 @@ export const TASKS: Record<TaskName, Task> = {
     title: "200 rows",
     check(phone, printed) {
       assertEqual(tapped(phone), []);
-      const rows = Array.from({ length: 200 }, (_, row) => `Order ${row + 1}`);
-      assertEqual(without("Orders", printed), rows);
+      assertEqual(without("Orders", printed), ROWS);
     },
   },
   screenshot: {
