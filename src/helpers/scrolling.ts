@@ -61,6 +61,7 @@ export class ScrollWalk {
   async advance(stride: Stride, patience: number): Promise<boolean> {
     const before = signature(this.boxes);
     for (let pause = FIRST_RETRY; ; pause *= 2) {
+      const begunAt = now();
       const scrolledAt = await this.step(stride);
       if (signature(this.boxes) !== before) {
         this.movedAt = scrolledAt;
@@ -69,7 +70,9 @@ export class ScrollWalk {
       const loading = this.view.nodes.some((node) => node.class.endsWith("ProgressBar"));
       const deadline = this.movedAt + patience * (loading ? LOADING_FACTOR : 1);
       if (scrolledAt >= deadline) return false;
-      await this.phone.sleep(Math.max(0, Math.min(pause, deadline - now())));
+      // The last try may begin a little before the deadline, since it is the finger's lifting that counts.
+      const wait = Math.min(pause, deadline - (scrolledAt - begunAt) / 2 - now());
+      if (wait > 0) await this.phone.sleep(wait);
     }
   }
 

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { drive, ROUTES } from "./driver.ts";
 
 const POINT = { x: 500, y: 900 };
@@ -158,6 +158,16 @@ test("a stock tap and its lock check are one round trip", async () => {
   await send("tree");
   virtual.log.clear();
   await send("input.tap", POINT);
+  expect(virtual.log.services).toHaveLength(1);
+});
+
+test("a scroll does not ask again for a size that has only just been read", async () => {
+  const { virtual, send } = await drive();
+  vi.spyOn(performance, "now").mockReturnValue(performance.now());
+  onTestFinished(() => vi.restoreAllMocks());
+  await send("screen.require");
+  virtual.log.clear();
+  await send("input.scroll", { ...POINT, dx: 0, dy: -500 });
   expect(virtual.log.services).toHaveLength(1);
 });
 

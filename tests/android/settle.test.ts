@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { awaitReadable, awaitRest, awaitSkimmable } from "../../src/phone/android/settle.ts";
 
@@ -43,6 +44,28 @@ test.concurrent("quick reads that agree are not rest until they span 100 ms", as
   };
   expect(await awaitReadable({ read })).toEqual(rows(3));
   expect(reads.at(-1) - reads[2]).toBeGreaterThanOrEqual(99);
+});
+
+test.concurrent("a slow read and a quick one, which may have seen the same frame, are not rest", async () => {
+  let answered;
+  const read = async () => {
+    // The app holds up the first read, which then looks in the same instant as any that follows at once.
+    if (!answered) await sleep(120);
+    const walkMs = answered ? 1 : 120;
+    answered ??= performance.now();
+    return { nodes: rows(performance.now() - answered < 30 ? 50 : 0), keyboard: false, walkMs };
+  };
+  expect(await awaitReadable({ read })).toEqual(rows(0));
+});
+
+test.concurrent("two long walks that agree are rest", async () => {
+  let reads = 0;
+  const read = async () => {
+    reads++;
+    await sleep(110);
+    return { nodes: rows(0), keyboard: false, walkMs: 105 };
+  };
+  expect([await awaitReadable({ read }), reads]).toEqual([rows(0), 2]);
 });
 
 describe.concurrent("skimming a list", () => {

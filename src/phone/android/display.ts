@@ -10,6 +10,7 @@ export const SYSTEM_UI = "com.android.systemui";
 
 /** Shorter than Android's shortest screen timeout. Inputs check the lock screen again for themselves. */
 const AWAKE_TRUST_MS = 5000;
+const RENEW_EARLY_MS = 1000;
 const SIZE_TRUST_MS = 100;
 const WAKING = { limitMs: 3000, everyMs: 50 };
 
@@ -26,9 +27,12 @@ export class Display {
     return value;
   }
 
-  /** Wakes a screen that is merely off, and throws for a locked one. `woke` means that earlier reads are void. */
-  async ready(signal: AbortSignal, { fresh = false } = {}): Promise<WindowState & { woke: boolean }> {
-    const trusted = fresh ? undefined : recent(this.#state, AWAKE_TRUST_MS);
+  /**
+   * Wakes a screen that is merely off, and throws for a locked one. `woke` means that earlier reads are void. A caller
+   * that is waiting for the phone anyway asks `early`, so that the next input need not.
+   */
+  async ready(signal: AbortSignal, { fresh = false, early = false } = {}): Promise<WindowState & { woke: boolean }> {
+    const trusted = fresh ? undefined : recent(this.#state, AWAKE_TRUST_MS - (early ? RENEW_EARLY_MS : 0));
     let state = trusted?.awake && !trusted.locked ? trusted : await this.read(signal);
     const woke = !state.awake && !state.locked;
     if (woke) state = await this.#turnOn(signal);
@@ -51,6 +55,11 @@ export class Display {
   /** Free straight after a read of the screen; otherwise asked anew, since the phone may have been turned. */
   async size(signal: AbortSignal): Promise<Size> {
     return recent(this.#size, SIZE_TRUST_MS) ?? (await this.read(signal)).size;
+  }
+
+  /** As `size`, for a step whose caller has only just asked for it. */
+  async sameSize(signal: AbortSignal): Promise<Size> {
+    return recent(this.#size, SIZE_TRUST_MS) ?? recent(this.#state, SIZE_TRUST_MS)?.size ?? this.size(signal);
   }
 
   sawSize(value: Size): void {

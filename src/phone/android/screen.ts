@@ -5,7 +5,7 @@ import { type Display, SYSTEM_UI } from "./display.ts";
 import { extractHierarchy, type Hierarchy, parseHierarchy } from "./hierarchy.ts";
 import type { Link } from "./link.ts";
 import type { Reader } from "./resident/reader.ts";
-import { type Awaited, awaitReadable, awaitRest, awaitSkimmable, type Watch } from "./settle.ts";
+import { type Awaited, awaitReadable, awaitRest, awaitSkimmable, type Snapshot, type Watch } from "./settle.ts";
 import { NeverIdle, stockDump } from "./stock-dump.ts";
 import { sizeAt } from "./window-state.ts";
 
@@ -138,10 +138,13 @@ export class Screen {
     }
   }
 
-  async #snapshot(signal: AbortSignal): Promise<Hierarchy> {
+  async #snapshot(signal: AbortSignal): Promise<Snapshot> {
     for (let attempt = 0; attempt < ROOTLESS_READS; attempt++) {
       signal.throwIfAborted();
-      const [state, reply] = await Promise.all([this.display.ready(signal), this.reader.read("snapshot-immediate")]);
+      const [state, reply] = await Promise.all([
+        this.display.ready(signal, { early: true }),
+        this.reader.read("snapshot-immediate"),
+      ]);
       if (reply?.headers.truncated === "true") this.#crowdedUntil = performance.now() + CROWDED_MS;
       if (!reply || this.crowded) break;
       const { displayWidth, displayHeight } = reply.headers;
@@ -153,7 +156,7 @@ export class Screen {
       if (state.woke || (await this.#wasDark(nodes, signal)) || nodes.length === 0) continue;
       if (displayWidth) this.display.sawSize(size);
       this.selection = hierarchy.selection;
-      return hierarchy;
+      return { ...hierarchy, walkMs: Number(reply.headers.elapsedMs) };
     }
     throw new ReaderFailed();
   }

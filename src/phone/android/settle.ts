@@ -14,8 +14,13 @@ export interface Awaited {
   app?: string;
 }
 
+export interface Snapshot extends Hierarchy {
+  /** How long the phone says that it spent on the tree. */
+  walkMs?: number;
+}
+
 export interface Watch {
-  read(): Promise<Hierarchy>;
+  read(): Promise<Snapshot>;
   awaited?: Awaited;
   /** The last screen seen at rest, if there has been no input since. */
   resting?: UiNode[];
@@ -37,6 +42,8 @@ interface Sample {
 const QUIET_MS = 100;
 /** The phone may have looked only as a slow read ended, so two frames must also pass after that. */
 const GAP_MS = 34;
+/** Two walks that both take this long meet each node a walk apart, which is more than the gap would add. */
+const LONG_WALK_MS = QUIET_MS - GAP_MS;
 const POLL_MS = 15;
 const TICKING_MS = 500;
 const LOADING_MS = 2000;
@@ -82,13 +89,16 @@ async function sampleUntil({ read, awaited, resting }: Watch, done: (sample: Sam
   const start = performance.now();
   let previous = resting ?? [];
   let current = !awaited;
-  let stillAt = start;
+  let unchangedSince = { asked: start - QUIET_MS, answered: start - GAP_MS, long: false };
   let steadyAt = start;
   for (;;) {
     const asked = performance.now();
-    const { nodes, keyboard } = await read();
+    const { nodes, keyboard, walkMs = 0 } = await read();
     const answered = performance.now();
-    if (!identical(previous, nodes)) stillAt = Math.max(asked + QUIET_MS, answered + GAP_MS);
+    const long = walkMs >= LONG_WALK_MS;
+    if (!identical(previous, nodes)) unchangedSince = { asked, answered, long };
+    const gap = long && unchangedSince.long ? 0 : GAP_MS;
+    const stillAt = Math.max(unchangedSince.asked + QUIET_MS, unchangedSince.answered + gap);
     if (reallyChanged(previous, nodes)) steadyAt = answered + TICKING_MS;
     if (awaited && !current) {
       current = asked >= awaited.until || (shows(awaited, nodes) && (keyboard || !summonsKeyboard(awaited, nodes)));

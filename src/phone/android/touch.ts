@@ -36,7 +36,7 @@ export function drag(call: Call, start: Point, end: Point, seconds: number): Pro
 
 /** Moves the content by a set distance: the finger rests before it lifts, so that nothing is flung. */
 export async function scroll(call: Call, { x, y, dx, dy }: OpArgs<"input.scroll">): Promise<void> {
-  const { w, h } = await call.display.size(call.signal);
+  const { w, h } = await call.display.sameSize(call.signal);
   const { sdk } = await call.display.ready(call.signal);
   const [fromX, toX] = span(x, dx, w);
   const [fromY, toY] = span(y, dy, h);
