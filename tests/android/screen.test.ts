@@ -97,6 +97,18 @@ describe.each(ROUTES)("reading with $route", ({ reader }) => {
   });
 });
 
+test("a wide spinner that the list's edge cuts to a strip is still waited for", async () => {
+  const timing = { load: 0, motion: 1 };
+  const { virtual, send, labels } = await drive({ reader: true, faults: { lazyLoading: true }, timing });
+  virtual.show("orders");
+  await virtual.settled();
+  await send("tree");
+  virtual.timing.load = 600;
+  // Brings two thirds of the spinner after row 25 into view.
+  await send("input.scroll", { x: 540, y: 1200, dx: 0, dy: -1860 });
+  expect((await labels()).at(-1)).toBe("Order 26");
+});
+
 describe("stock commands", () => {
   test("waiting for a screen to settle is one dump", async () => {
     const { virtual, send } = await drive();

@@ -4,7 +4,7 @@ import { drive, labelsOf } from "./driver.ts";
 
 const PHONES = 40;
 const TRIALS_EACH = 25;
-const TIMING = { hold: [0, 600], launch: [0, 800], slide: [0, 400], load: [0, 700], readerPerNode: [0, 2], motion: 1 };
+const TIMING = { hold: [0, 600], launch: [0, 800], slide: [0, 400], load: [0, 700], readerPerNode: [0, 3], motion: 1 };
 const APPS = ["Settings", "com.example.ledger", "Messages"];
 const TICKING = /^\d\d:\d\d\.\d\d$/;
 
@@ -24,7 +24,7 @@ async function walk(seed) {
     );
     const row = rows[pick % rows.length];
     if (move === 0 || nodes[0]?.package.includes("launcher") !== false) await open(APPS[pick % APPS.length]);
-    else if (move <= 2) await send("input.scroll", { x: 540, y: 1200, dx: 0, dy: -1700 });
+    else if (move <= 2) await send("input.scroll", { x: 540, y: 1200, dx: 0, dy: -1700 + (pick % 600) });
     else if (move <= 4 || !row) await send("nav.back");
     else {
       await send("input.tap", row);

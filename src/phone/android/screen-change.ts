@@ -24,10 +24,17 @@ export function reallyChanged(before: UiNode[], after: UiNode[]): boolean {
   });
 }
 
-/** Whether more is plainly on its way: the screen is blank, or shows a spinner. A wide progress bar is often a gauge. */
+/** Whether more is plainly on its way: the screen is blank, or shows a spinner. */
 export function looksUnfinished(nodes: UiNode[]): boolean {
   const blank = !nodes.some((node) => node.text || node.desc || node.hint);
-  return blank || nodes.some((node) => node.class.endsWith("ProgressBar") && node.w < node.h * 8);
+  return blank || nodes.some((node) => maySpin(node, nodes));
+}
+
+/** A flat progress bar is often a gauge, but a spinner is flat too while the edge of its list cuts it. */
+function maySpin(node: UiNode, nodes: UiNode[]): boolean {
+  if (!node.class.endsWith("ProgressBar")) return false;
+  const atEdgeOf = (list: UiNode) => Math.abs(Math.abs(node.y - list.y) - (list.h - node.h) / 2) <= 1;
+  return node.w < node.h * 8 || nodes.some((list) => list.scrollable && list.depth < node.depth && atEdgeOf(list));
 }
 
 /** The nodes of `after` that were in the same place in `before`. */
