@@ -1,5 +1,5 @@
 import { HarnessError } from "../errors.ts";
-import type { Box, Point } from "../phone/phone.ts";
+import type { Box, Point, Room } from "../phone/phone.ts";
 import type { ArgumentsOf } from "./arguments.ts";
 import { type Area, contains, type Direction } from "./geometry.ts";
 import { screenArea, scrollBy } from "./gestures.ts";
@@ -15,6 +15,8 @@ const SEARCH = { amount: 0.6, settle: 2.5 };
 /** How much longer a list that shows a progress indicator is given to grow. */
 const LOADING_FACTOR = 4;
 const FIRST_RETRY = 0.15;
+/** A timer can fire this much early. */
+const TIMER_SLACK = 0.002;
 const CLOCK = /^-?\d+(:\d\d)+(\.\d+)?$/;
 /** More than this many times on one screen are a timetable. */
 const MAX_CLOCKS = 2;
@@ -32,6 +34,8 @@ export interface Stride {
 /** A walk through scrolling content, one screenful at a time. */
 export class ScrollWalk {
   private movedAt = now();
+  /** Set if the last move took the list to where it can only go back. */
+  private end?: { direction: Direction; room: Room };
 
   private constructor(
     private readonly phone: GuardedPhone,
@@ -56,23 +60,28 @@ export class ScrollWalk {
 
   /**
    * Scrolls until the content moves; false at its end. A lazy list looks just like a finished one until more arrives,
-   * so the end is a scroll that moves nothing `patience` seconds after the last one that did.
+   * so the end is a scroll that moves nothing `patience` seconds after the last one that did. A list that says that it
+   * has ended is pulled once, which is what makes some load more, and from then on only watched.
    */
   async advance(stride: Stride, patience: number): Promise<boolean> {
-    const before = signature(this.boxes);
+    const [before, roomBefore] = [signature(this.boxes), await this.room(stride)];
+    let watching = false;
     for (let pause = FIRST_RETRY; ; pause *= 2) {
       const begunAt = now();
-      const scrolledAt = await this.step(stride);
+      const triedAt = watching ? await this.readAtRest(stride).then(() => begunAt) : await this.step(stride);
+      const room = await this.room(stride);
       if (signature(this.boxes) !== before) {
-        this.movedAt = scrolledAt;
+        this.movedAt = triedAt;
+        const ranOut = !watching && roomBefore !== null && room !== null && room !== "both" && room !== roomBefore;
+        this.end = ranOut ? { direction: stride.direction, room } : undefined;
         return true;
       }
+      const saysEnded = this.end?.direction === stride.direction && this.end.room === room;
       const loading = this.view.nodes.some((node) => node.class.endsWith("ProgressBar"));
       const deadline = this.movedAt + patience * (loading ? LOADING_FACTOR : 1);
-      if (scrolledAt >= deadline) return false;
-      // The last try may begin a little before the deadline, since it is the finger's lifting that counts.
-      const wait = Math.min(pause, deadline - (scrolledAt - begunAt) / 2 - now());
-      if (wait > 0) await this.phone.sleep(wait);
+      if (triedAt >= deadline && (saysEnded || !watching)) return false;
+      watching = saysEnded;
+      await this.phone.sleep(Math.max(0, Math.min(pause, deadline + TIMER_SLACK - now())));
     }
   }
 
@@ -83,6 +92,11 @@ export class ScrollWalk {
     const scrolledAt = now();
     await this.readAtRest(stride);
     return scrolledAt;
+  }
+
+  private async room(stride: Stride): Promise<Room | null> {
+    const { list } = planStroke(this.screen, this.view.nodes, stride);
+    return list && this.phone.offers("screen.room") ? this.phone.send("screen.room", list) : null;
   }
 
   private async readAtRest({ settle, skim }: Stride): Promise<void> {

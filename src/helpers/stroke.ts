@@ -6,6 +6,7 @@ const USUAL = 0.8;
 const LONGEST = 0.9;
 
 export interface Stroke {
+  list?: UiNode;
   centre: Point;
   distance: number;
 }
@@ -27,7 +28,7 @@ export function planStroke(
   // The extra goes on the far end, since a finger that came down nearer the edge could land on a bar over the list.
   const offset = Math.round(Math.max(0, distance - USUAL * length) / 2);
   const { x, y } = UNIT[direction];
-  return { centre: at ?? { x: list.x - x * offset, y: list.y - y * offset }, distance };
+  return { list, centre: at ?? { x: list.x - x * offset, y: list.y - y * offset }, distance };
 }
 
 function rowsOf(list: UiNode, nodes: UiNode[]): UiNode[] {

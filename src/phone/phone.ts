@@ -58,6 +58,12 @@ export interface Point {
   y: number;
 }
 
+/** Where a node is: `x, y` is its centre. */
+export type Frame = Pick<UiNode, "x" | "y" | "w" | "h">;
+
+/** An app may count either end of its list as the front. */
+export type Room = "forward" | "backward" | "both";
+
 type None = Record<string, never>;
 type Op<Args, Result = void> = { args: Args; result: Result };
 
@@ -102,6 +108,8 @@ export interface PrivateOps {
   "screen.settle": Op<{ timeout: number }, UiNode[] | null>;
   /** The tree after a scroll, for a caller that wants its labels and aims at nothing in it. */
   "screen.skim": Op<None, UiNode[]>;
+  /** Which ways the list with this frame can go on, as of the last read; null if the phone did not say. Asks it nothing. */
+  "screen.room": Op<Frame, Room | null>;
   /** The package that `apps.launch` would start for a name; starts nothing. */
   "apps.resolve": Op<{ name: string }, string>;
   /** The packages that have a window on the screen: more than one in split screen or picture-in-picture. */

@@ -78,7 +78,9 @@ describe.concurrent("skimming a list", () => {
     let reads = 0;
     const read = async () => ({ nodes: reads++ ? [...atRest] : first, keyboard: false });
     const awaited = { before: page(0), until: performance.now() + 300 };
-    return { ...(await awaitSkimmable({ read, awaited }, prompt)), once: reads === 1 };
+    const skimmed = await awaitSkimmable({ read, awaited }, prompt);
+    expect(skimmed.once).toBe(reads === 1);
+    return skimmed;
   }
 
   test("takes one read only once the list has been seen to be ready at the first", async () => {

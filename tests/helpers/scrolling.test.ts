@@ -42,6 +42,16 @@ describe("on the virtual phone", () => {
     `);
   });
 
+  test("a list that says it has ended is pulled once more, and no more", async () => {
+    android.virtual.show("settings");
+    const { out } = await android.run(`
+      found = scroll_collect(amount=1)
+      assert "About phone" in found["items"] and found["stop"] == "reached-end"
+      print(found["scrolls"])
+    `);
+    expect(swipes()).toHaveLength(Number(out));
+  });
+
   test("the loops stop at max_scrolls, and scroll_until looks before it scrolls", async () => {
     android.virtual.show("orders");
     await android.run(`
@@ -98,6 +108,45 @@ describe("the end of a list", () => {
     const phone = fakePhone({ tree, "screen.settle": () => {} });
     await python(phone, "scroll_until(lambda boxes: False, settle=0)");
     expect(phone.inputs).toHaveLength(5);
+  });
+
+  /** A list of `pages` screenfuls. `room` is what it says of itself, given the page and the reads since the last scroll. */
+  const pager = (pages, room) => {
+    let [page, reads] = [0, 0];
+    const phone = fakePhone({
+      "input.scroll": () => {
+        page = Math.min(page + 1, pages() - 1);
+        reads = 0;
+      },
+      tree: () => {
+        reads++;
+        return list([{ text: `Page ${page}` }]);
+      },
+      "screen.room": () => room(page, reads),
+      "screen.settle": () => {},
+    });
+    return phone;
+  };
+  const collect = async (phone) => (await python(phone, `print(scroll_collect(settle=3)["items"][-1])`)).out;
+
+  test("moves on when a list that had ended grows out of sight", async () => {
+    let pages = 2;
+    const phone = pager(
+      () => pages,
+      (page, reads) => {
+        if (page === 1 && reads > 1) pages = 3;
+        return page === pages - 1 ? "backward" : "both";
+      },
+    );
+    expect(await collect(phone)).toBe("Page 2");
+  });
+
+  test("is not taken on the word of a list that always says the same", async () => {
+    const phone = pager(
+      () => (phone.inputs.length > 2 ? 3 : 2),
+      () => "forward",
+    );
+    expect(await collect(phone)).toBe("Page 2");
   });
 
   test("is reached in strides that skip no row of a short list", async () => {

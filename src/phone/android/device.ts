@@ -82,6 +82,7 @@ function handlers({ link, describe, adbState }: DeviceOptions, apps: Apps): Hand
     "screen.require": screenBounds,
     "screen.settle": ({ screen, signal }, { timeout }) => screen.settle(timeout, signal),
     "screen.skim": ({ screen, signal }) => screen.skim(signal),
+    "screen.room": async ({ screen }, frame) => screen.roomOf(frame),
     "input.tap": tap,
     "input.press": (call, { duration, ...at }) => drag(call, at, at, duration),
     "input.drag": (call, { x1, y1, x2, y2, duration }) => drag(call, { x: x1, y: y1 }, { x: x2, y: y2 }, duration),

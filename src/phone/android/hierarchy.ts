@@ -1,11 +1,13 @@
 import { Parser } from "htmlparser2";
-import { isFocusedField, type UiNode } from "../phone.ts";
+import { isFocusedField, type Room, type UiNode } from "../phone.ts";
 import type { Size } from "./window-state.ts";
 
 export interface Hierarchy {
   nodes: UiNode[];
   /** Whether the keyboard is up, where the source tells. */
   keyboard: boolean;
+  /** The lists that say which ways they can go on. */
+  rooms: Map<UiNode, Room>;
   /** The selection in the focused field, where the source tells. */
   selection?: { start: number; end: number };
 }
@@ -38,6 +40,7 @@ export function parseHierarchy(xml: string, screen: Size = UNBOUNDED): Hierarchy
   const active = windows.find(({ root }) => root["window-active"] === "true");
   const hierarchy: Hierarchy = {
     nodes: [],
+    rooms: new Map(),
     keyboard: windows.some(({ root }) => root["window-type"] === KEYBOARD_WINDOW),
   };
   for (const window of windows) {
@@ -50,6 +53,8 @@ export function parseHierarchy(xml: string, screen: Size = UNBOUNDED): Hierarchy
       if (isEmpty(reachable)) continue;
       const node = toNode(attributes, reachable, depth);
       hierarchy.nodes.push(node);
+      const room = roomOf(attributes);
+      if (room) hierarchy.rooms.set(node, room);
       if (isFocusedField(node) && attributes["selection-start"]) {
         const ends = [Number(attributes["selection-start"]), Number(attributes["selection-end"])];
         hierarchy.selection = { start: Math.min(...ends), end: Math.max(...ends) };
@@ -115,6 +120,11 @@ function toNode(attributes: Attributes, { left, top, right, bottom }: Rect, dept
     w: right - left,
     h: bottom - top,
   };
+}
+
+function roomOf(attributes: Attributes): Room | undefined {
+  const ways = (["forward", "backward"] as const).filter((way) => attributes[`can-scroll-${way}`] === "true");
+  return ways.length > 1 ? "both" : ways[0];
 }
 
 /**

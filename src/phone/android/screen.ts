@@ -1,11 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { HarnessError } from "../../errors.ts";
-import type { Point, UiNode } from "../phone.ts";
+import type { Frame, Point, Room, UiNode } from "../phone.ts";
 import { type Display, SYSTEM_UI } from "./display.ts";
 import { extractHierarchy, type Hierarchy, parseHierarchy } from "./hierarchy.ts";
 import type { Link } from "./link.ts";
 import type { Reader } from "./resident/reader.ts";
-import { type Awaited, awaitReadable, awaitRest, awaitSkimmable, type Snapshot, type Watch } from "./settle.ts";
+import {
+  type Awaited,
+  awaitReadable,
+  awaitRest,
+  awaitSkimmable,
+  type Skim,
+  type Snapshot,
+  type Watch,
+} from "./settle.ts";
 import { NeverIdle, stockDump } from "./stock-dump.ts";
 import { sizeAt } from "./window-state.ts";
 
@@ -25,8 +33,9 @@ export class Screen {
   #awaited?: Awaited;
   #crowdedUntil = 0;
   #resting?: { nodes: UiNode[]; at: number };
-  /** Set if the last read was a skim. `prompt` is whether the list was at rest, and filled in, as the finger lifted. */
-  #skimmed?: { prompt: boolean };
+  /** Set if the last read was a skim. */
+  #skimmed?: Skim;
+  #rooms?: Hierarchy["rooms"];
   /** Of the focused field, as of the reader's last read. */
   selection: Hierarchy["selection"];
 
@@ -53,7 +62,7 @@ export class Screen {
     const seen = await this.#watch(signal, (watch) => awaitSkimmable(watch, this.#skimmed?.prompt ?? false));
     if (!seen || hasEmptyWebView(seen.nodes)) return this.tree(signal);
     this.#saw(seen.nodes);
-    this.#skimmed = { prompt: seen.prompt };
+    this.#skimmed = seen;
     return seen.nodes;
   }
 
@@ -104,6 +113,13 @@ export class Screen {
     return this.#resting?.nodes.some((node) => node.scrollable && under(node)) ?? false;
   }
 
+  roomOf({ x, y, w, h }: Frame): Room | null {
+    const list = this.#resting?.nodes.find(
+      (node) => node.scrollable && node.x === x && node.y === y && node.w === w && node.h === h,
+    );
+    return (list && this.#rooms?.get(list)) ?? null;
+  }
+
   expectApp(app: string): void {
     this.#crowdedUntil = 0;
     this.#awaited = { app, until: performance.now() + REACTION_MS };
@@ -130,7 +146,7 @@ export class Screen {
   async #watch<Result>(signal: AbortSignal, wait: (watch: Watch) => Promise<Result>): Promise<Result | undefined> {
     if (!this.reader.usable || this.crowded) return void (await this.reader.stop());
     try {
-      const resting = this.#skimmed ? undefined : this.#resting?.nodes;
+      const resting = this.#skimmed?.once ? undefined : this.#resting?.nodes;
       return await wait({ read: () => this.#snapshot(signal), awaited: this.#awaited, resting });
     } catch (error) {
       if (!(error instanceof ReaderFailed)) throw error;
@@ -156,6 +172,7 @@ export class Screen {
       if (state.woke || (await this.#wasDark(nodes, signal)) || nodes.length === 0) continue;
       if (displayWidth) this.display.sawSize(size);
       this.selection = hierarchy.selection;
+      this.#rooms = hierarchy.rooms;
       return { ...hierarchy, walkMs: Number(reply.headers.elapsedMs) };
     }
     throw new ReaderFailed();

@@ -26,6 +26,14 @@ export interface Watch {
   resting?: UiNode[];
 }
 
+export interface Skim {
+  nodes: UiNode[];
+  /** Whether the list was at rest, and filled in, as the finger lifted. */
+  prompt: boolean;
+  /** Whether no second read has agreed with it. */
+  once: boolean;
+}
+
 interface Sample {
   nodes: UiNode[];
   previous: UiNode[];
@@ -72,13 +80,17 @@ export async function awaitReadable(watch: Watch, suffices?: (nodes: UiNode[]) =
  * As `awaitReadable` after a scroll, for labels that nothing will be aimed at. The finger's rest was 100 ms of stillness,
  * so a list that was `prompt` last time, and whose rows run on from the last ones seen, is read once.
  */
-export async function awaitSkimmable(watch: Watch, prompt: boolean): Promise<{ nodes: UiNode[]; prompt: boolean }> {
+export async function awaitSkimmable(watch: Watch, prompt: boolean): Promise<Skim> {
   let first: UiNode[] | undefined;
   const nodes = await awaitReadable(watch, (nodes) => {
     first ??= nodes;
     return prompt && nodes === first && runsOn(watch.awaited?.before ?? [], nodes);
   });
-  return { nodes, prompt: identical(first ?? [], nodes) };
+  return {
+    nodes,
+    prompt: watch.awaited ? identical(first ?? [], nodes) : prompt,
+    once: !watch.resting && nodes === first,
+  };
 }
 
 const finished = ({ current, nodes, elapsedMs }: Sample) =>
