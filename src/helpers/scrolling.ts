@@ -1,5 +1,5 @@
 import { HarnessError } from "../errors.ts";
-import type { Box, Point, Room } from "../phone/phone.ts";
+import { type Box, descendantsOf, type Point, type Room } from "../phone/phone.ts";
 import type { ArgumentsOf } from "./arguments.ts";
 import { type Area, contains, type Direction } from "./geometry.ts";
 import { screenArea, scrollBy } from "./gestures.ts";
@@ -96,7 +96,10 @@ export class ScrollWalk {
 
   private async room(stride: Stride): Promise<Room | null> {
     const { list } = planStroke(this.screen, this.view.nodes, stride);
-    return list && this.phone.offers("screen.room") ? this.phone.send("screen.room", list) : null;
+    if (!list || !this.phone.offers("screen.room")) return null;
+    // A page with a collapsing bar speaks of that bar, not of the list inside it.
+    const nests = descendantsOf(list, this.view.nodes).some((node) => node.scrollable);
+    return nests ? null : this.phone.send("screen.room", list);
   }
 
   private async readAtRest({ settle, skim }: Stride): Promise<void> {

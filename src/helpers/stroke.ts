@@ -1,4 +1,4 @@
-import type { Point, UiNode } from "../phone/phone.ts";
+import { descendantsOf, type Point, type UiNode } from "../phone/phone.ts";
 import { type Area, contains, type Direction, extent, largest, UNIT } from "./geometry.ts";
 
 /** Shares of a list's length. A stroke as long as the list would skip rows, and start outside it. */
@@ -23,18 +23,13 @@ export function planStroke(
   if (!list) return { centre: at ?? screen, distance: Math.min(amount, 1) * size };
 
   const length = extent(list, direction);
-  const share = !at && reach(rowsOf(list, nodes), direction) >= LONGEST * length ? LONGEST : USUAL;
+  const rows = descendantsOf(list, nodes).filter(({ depth }) => depth === list.depth + 1);
+  const share = !at && reach(rows, direction) >= LONGEST * length ? LONGEST : USUAL;
   const distance = Math.min(amount * size, share * length);
   // The extra goes on the far end, since a finger that came down nearer the edge could land on a bar over the list.
   const offset = Math.round(Math.max(0, distance - USUAL * length) / 2);
   const { x, y } = UNIT[direction];
   return { list, centre: at ?? { x: list.x - x * offset, y: list.y - y * offset }, distance };
-}
-
-function rowsOf(list: UiNode, nodes: UiNode[]): UiNode[] {
-  const after = nodes.slice(nodes.indexOf(list) + 1);
-  const end = after.findIndex((node) => node.depth <= list.depth);
-  return after.slice(0, end < 0 ? undefined : end).filter((node) => node.depth === list.depth + 1);
 }
 
 /** How far these rows can move with each still whole on one screenful or the next. */

@@ -176,3 +176,11 @@ export interface PhoneSource {
   list(): Promise<FoundPhone[]>;
   close(): Promise<void>;
 }
+
+/** A tree lists each node straight before those inside it. */
+export function descendantsOf(parent: UiNode, nodes: UiNode[]): UiNode[] {
+  const start = nodes.indexOf(parent) + 1;
+  let end = start;
+  while ((nodes[end]?.depth ?? parent.depth) > parent.depth) end++;
+  return nodes.slice(start, end);
+}

@@ -53,6 +53,20 @@ describe.each(ROUTES)("opening apps with $route", ({ reader }) => {
   );
 });
 
+test("a link that was opened before the phone turned out to be locked is not reported as unsent", async () => {
+  const { virtual, send } = await drive();
+  const { commands } = virtual.log;
+  virtual.sleep();
+  // The lock screen comes up as the screen is turned on, which is held back until the link has gone.
+  virtual.timing.input = 300;
+  const opening = expect(send("url.open", { url: "https://example.com" })).rejects.toThrow(/It was sent.*is locked/);
+  commands.push = (words) => {
+    if (words[0] === "am") virtual.lock();
+    return Array.prototype.push.call(commands, words);
+  };
+  await opening;
+});
+
 test("an app that does not come to the front is a failure", async () => {
   const { open } = await drive({ reader: true, faults: { launchIgnored: true } });
   await expect(open("Settings")).rejects.toThrow(/did not come to the front.*launcher3/);

@@ -20,17 +20,24 @@ describe("on the virtual phone", () => {
   });
 
   test("collecting labels reads most screenfuls once, but boxes are always confirmed", async () => {
-    const readsPerScroll = async (extract) => {
+    const readsOnce = async (extract) => {
       android.virtual.reset({ keepReader: true });
       android.virtual.show("orders");
       await android.run(`
         found = scroll_collect(${extract}, amount=1, max_scrolls=12)["items"]
         assert len(found) > 150 and found[1:] == [f"Order {n}" for n in range(1, len(found))], found
       `);
-      return android.virtual.log.verbs.filter((verb) => verb.startsWith("snapshot")).length / swipes().length;
+      return android.virtual.log.verbs.join(" ").includes("gesture snapshot-immediate focus gesture");
     };
-    expect(await readsPerScroll("None")).toBeLessThan(2);
-    expect(await readsPerScroll(`lambda boxes: [box["text"] for box in boxes]`)).toBeGreaterThan(2);
+    expect(await readsOnce("None")).toBe(true);
+    expect(await readsOnce(`lambda boxes: [box["text"] for box in boxes]`)).toBe(false);
+  });
+
+  test("an input after a screenful that was read once waits for a second read", async () => {
+    android.virtual.show("orders");
+    await android.run("scroll_collect(max_scrolls=4); back()");
+    const verbs = android.virtual.log.verbs.join(" ");
+    expect(verbs).toMatch(/gesture( snapshot-immediate){2,} focus input$/);
   });
 
   test("collecting labels misses no row, whenever more of them load", async () => {
@@ -138,6 +145,20 @@ describe("the end of a list", () => {
         return page === pages - 1 ? "backward" : "both";
       },
     );
+    expect(await collect(phone)).toBe("Page 2");
+  });
+
+  test("is not taken from a collapsing page around the list", async () => {
+    const page = () => Math.min(phone.inputs.length, 1) + (phone.inputs.length > 2 ? 1 : 0);
+    const phone = fakePhone({
+      tree: () =>
+        list([
+          { scrollable: true, y: 1100, h: 1800 },
+          { text: `Page ${page()}`, depth: 3 },
+        ]),
+      "screen.room": () => (page() ? "backward" : "forward"),
+      "screen.settle": () => {},
+    });
     expect(await collect(phone)).toBe("Page 2");
   });
 

@@ -73,7 +73,7 @@ export class GuardedPhone {
     await this.blocked.checkAfter(request, result);
     if (orients(op) && !unseen) {
       this.pausesKnown = pauses;
-      this.basis = op === "tree" || op === "screen.text" ? { request, result } : undefined;
+      this.basis = op === "tree" || op === "screen.skim" || op === "screen.text" ? { request, result } : undefined;
     }
     if (!givesNodes(op)) return result;
     return (result && maskPasswords(await this.blocked.hideIn(result as UiNode[]))) as OpResult<Name>;

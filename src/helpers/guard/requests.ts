@@ -19,7 +19,7 @@ export function givesNodes(op: OpName): boolean {
 
 /** Whether the script knows after this op which screen it is on. */
 export function orients(op: OpName): boolean {
-  return /^(tree|screen\.(text|text_pixels|capture)|apps\.launch|url\.open|nav\.home)$/.test(op);
+  return /^(tree|screen\.(text|text_pixels|capture|skim)|apps\.launch|url\.open|nav\.home)$/.test(op);
 }
 
 /** Whether what the op does depends on what is on the screen. */

@@ -64,11 +64,11 @@ export async function runUnlocked(call: Call, command: string, seconds = 0): Pro
 
 /** As `runUnlocked`, for a command that a dark screen does not hinder: the screen is turned on while it runs. */
 export async function runUnlockedAtOnce(call: Call, command: string): Promise<Outcome> {
-  const both = [runGuarded(call, command, 0), call.display.ready(call.signal)] as const;
-  // Neither may be left in flight when the other fails.
-  await Promise.allSettled(both);
-  const [outcome] = await Promise.all(both);
-  return outcome ?? runUnlocked(call, command);
+  const [ran, ready] = await Promise.allSettled([runGuarded(call, command, 0), call.display.ready(call.signal)]);
+  if (ran.status === "rejected") throw ran.reason;
+  if (ready.status === "fulfilled") return ran.value ?? runUnlocked(call, command);
+  if (!ran.value || call.signal.aborted) throw ready.reason;
+  throw new HarnessError(`It was sent, so look at the screen before repeating it. ${messageOf(ready.reason)}`);
 }
 
 /** Undefined if the phone did not say that it is unlocked, and so ran nothing. */

@@ -1,9 +1,7 @@
-import type { UiNode } from "../phone.ts";
+import { descendantsOf, type UiNode } from "../phone.ts";
 
 /** A clock, a countdown and a progress label may all tick on one screen without anything having happened. */
 const TICKING_NODES = 3;
-/** Rows that are still loading are blank, or all read the same. */
-const AS_FULL = 0.85;
 
 export function identical(before: UiNode[], after: UiNode[]): boolean {
   return JSON.stringify(before) === JSON.stringify(after);
@@ -34,7 +32,10 @@ export function looksUnfinished(nodes: UiNode[]): boolean {
 function maySpin(node: UiNode, nodes: UiNode[]): boolean {
   if (!node.class.endsWith("ProgressBar")) return false;
   const atEdgeOf = (list: UiNode) => Math.abs(Math.abs(node.y - list.y) - (list.h - node.h) / 2) <= 1;
-  return node.w < node.h * 8 || nodes.some((list) => list.scrollable && list.depth < node.depth && atEdgeOf(list));
+  return (
+    node.w < node.h * 8 ||
+    nodes.some((list) => list.scrollable && atEdgeOf(list) && descendantsOf(list, nodes).includes(node))
+  );
 }
 
 /** The nodes of `after` that were in the same place in `before`. */
@@ -43,30 +44,6 @@ export function unmoved(before: UiNode[], after: UiNode[]): UiNode[] {
     `${node.class} ${node.id} ${place(node)} ${node.clickable ? node.text + node.desc : ""}`;
   const earlier = new Set(before.map(key));
   return after.filter((node) => earlier.has(key(node)));
-}
-
-/**
- * Whether `after` is `before` scrolled on: it is about as full, some labels are still in view, and all that moved went
- * the same way and as far. Only those that keep their size count, since one that the list's edge cuts has another centre.
- */
-export function runsOn(before: UiNode[], after: UiNode[]): boolean {
-  const [earlier, later] = [byUniqueLabel(before), byUniqueLabel(after)];
-  const shifts = new Set<string>();
-  for (const [label, now] of later) {
-    const old = earlier.get(label);
-    if (old && now && place(old) !== place(now)) shifts.add(`${now.x - old.x},${now.y - old.y}`);
-  }
-  return shifts.size === 1 && later.size >= earlier.size * AS_FULL;
-}
-
-/** Null for a label that several nodes have. */
-function byUniqueLabel(nodes: UiNode[]): Map<string, UiNode | null> {
-  const found = new Map<string, UiNode | null>();
-  for (const node of nodes.filter(({ text, desc }) => text || desc)) {
-    const key = JSON.stringify([node.text, node.desc, node.id, node.w, node.h]);
-    found.set(key, found.has(key) ? null : node);
-  }
-  return found;
 }
 
 const place = ({ x, y, w, h }: UiNode): string => `${x},${y},${w},${h}`;

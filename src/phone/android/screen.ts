@@ -5,6 +5,7 @@ import { type Display, SYSTEM_UI } from "./display.ts";
 import { extractHierarchy, type Hierarchy, parseHierarchy } from "./hierarchy.ts";
 import type { Link } from "./link.ts";
 import type { Reader } from "./resident/reader.ts";
+import { WalkPace } from "./resident/walk-pace.ts";
 import {
   type Awaited,
   awaitReadable,
@@ -31,6 +32,7 @@ class ReaderFailed extends Error {}
 /** Reads the screen as it is after the last input, through the resident reader or else the stock dump. */
 export class Screen {
   #awaited?: Awaited;
+  readonly #pace = new WalkPace();
   #crowdedUntil = 0;
   #resting?: { nodes: UiNode[]; at: number };
   /** Set if the last read was a skim. */
@@ -64,6 +66,15 @@ export class Screen {
     this.#saw(seen.nodes);
     this.#skimmed = seen;
     return seen.nodes;
+  }
+
+  /** A list that was read only once may still be gliding, which must not show in a picture or pass for an effect. */
+  async confirmSkim(signal: AbortSignal): Promise<void> {
+    if (!this.#skimmed?.once) return;
+    // If the phone is locked or gone, the op that follows says so.
+    const nodes = await this.#watch(signal, (watch) => awaitRest(watch, REACTION_MS)).catch(() => null);
+    if (nodes) this.#saw(nodes);
+    else this.forget();
   }
 
   async settle(timeout: number, signal: AbortSignal): Promise<UiNode[] | null> {
@@ -173,7 +184,7 @@ export class Screen {
       if (displayWidth) this.display.sawSize(size);
       this.selection = hierarchy.selection;
       this.#rooms = hierarchy.rooms;
-      return { ...hierarchy, walkMs: Number(reply.headers.elapsedMs) };
+      return { ...hierarchy, leastWalkMs: this.#pace.leastMs(reply.headers) };
     }
     throw new ReaderFailed();
   }

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { HarnessError } from "../../errors.ts";
 import { isFocusedField, type UiNode } from "../phone.ts";
 import type { Hierarchy } from "./hierarchy.ts";
-import { identical, looksUnfinished, reallyChanged, runsOn, unmoved } from "./screen-change.ts";
+import { runsOn } from "./list-change.ts";
+import { identical, looksUnfinished, reallyChanged, unmoved } from "./screen-change.ts";
 
 /** An input whose effect no read has shown yet. */
 export interface Awaited {
@@ -15,8 +16,8 @@ export interface Awaited {
 }
 
 export interface Snapshot extends Hierarchy {
-  /** How long the phone says that it spent on the tree. */
-  walkMs?: number;
+  /** The least time that the phone takes to walk such a tree. Two reads meet each node at least this far apart. */
+  leastWalkMs?: number;
 }
 
 export interface Watch {
@@ -50,8 +51,6 @@ interface Sample {
 const QUIET_MS = 100;
 /** The phone may have looked only as a slow read ended, so two frames must also pass after that. */
 const GAP_MS = 34;
-/** Two walks that both take this long meet each node a walk apart, which is more than the gap would add. */
-const LONG_WALK_MS = QUIET_MS - GAP_MS;
 const POLL_MS = 15;
 const TICKING_MS = 500;
 const LOADING_MS = 2000;
@@ -81,16 +80,14 @@ export async function awaitReadable(watch: Watch, suffices?: (nodes: UiNode[]) =
  * so a list that was `prompt` last time, and whose rows run on from the last ones seen, is read once.
  */
 export async function awaitSkimmable(watch: Watch, prompt: boolean): Promise<Skim> {
+  const before = watch.awaited?.before ?? [];
   let first: UiNode[] | undefined;
   const nodes = await awaitReadable(watch, (nodes) => {
     first ??= nodes;
-    return prompt && nodes === first && runsOn(watch.awaited?.before ?? [], nodes);
+    return prompt && nodes === first && runsOn(before, nodes);
   });
-  return {
-    nodes,
-    prompt: watch.awaited ? identical(first ?? [], nodes) : prompt,
-    once: !watch.resting && nodes === first,
-  };
+  const once = !watch.resting && nodes === first;
+  return { nodes, once, prompt: identical(first ?? [], nodes) && runsOn(before, nodes) };
 }
 
 const finished = ({ current, nodes, elapsedMs }: Sample) =>
@@ -101,16 +98,13 @@ async function sampleUntil({ read, awaited, resting }: Watch, done: (sample: Sam
   const start = performance.now();
   let previous = resting ?? [];
   let current = !awaited;
-  let unchangedSince = { asked: start - QUIET_MS, answered: start - GAP_MS, long: false };
+  let stillAt = start;
   let steadyAt = start;
   for (;;) {
     const asked = performance.now();
-    const { nodes, keyboard, walkMs = 0 } = await read();
+    const { nodes, keyboard, leastWalkMs = 0 } = await read();
     const answered = performance.now();
-    const long = walkMs >= LONG_WALK_MS;
-    if (!identical(previous, nodes)) unchangedSince = { asked, answered, long };
-    const gap = long && unchangedSince.long ? 0 : GAP_MS;
-    const stillAt = Math.max(unchangedSince.asked + QUIET_MS, unchangedSince.answered + gap);
+    if (!identical(previous, nodes)) stillAt = Math.max(asked + QUIET_MS, answered + Math.max(0, GAP_MS - leastWalkMs));
     if (reallyChanged(previous, nodes)) steadyAt = answered + TICKING_MS;
     if (awaited && !current) {
       current = asked >= awaited.until || (shows(awaited, nodes) && (keyboard || !summonsKeyboard(awaited, nodes)));
