@@ -11,14 +11,10 @@ export interface View {
   boxes: Box[];
 }
 
-export async function readView(
-  phone: GuardedPhone,
-  min_confidence = DEFAULT_CONFIDENCE,
-  { skim = false } = {},
-): Promise<View> {
+export async function readView(phone: GuardedPhone, min_confidence = DEFAULT_CONFIDENCE): Promise<View> {
   if (phone.offers("screen.text")) return { nodes: [], boxes: await phone.send("screen.text", { min_confidence }) };
   if (!phone.offers("tree")) return { nodes: [], boxes: await readPixels(phone, min_confidence) };
-  const nodes = await phone.send(skim && phone.offers("screen.skim") ? "screen.skim" : "tree", {});
+  const nodes = await phone.send("tree", {});
   const boxes = nodes.filter(labelOf).map(boxOf);
   // Games and other apps that draw everything themselves have a tree with nothing in it.
   const drawn = boxes.length === 0 && !nodes.some((node) => node.clickable) && (await hasTesseract());

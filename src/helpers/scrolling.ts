@@ -27,8 +27,6 @@ export interface Stride {
   /** The longest wait for the screen to come to rest. */
   settle: number;
   at: Point | null;
-  /** Only the labels will be used, so that no tap can come to rest on the read. */
-  skim?: boolean;
 }
 
 /** A walk through scrolling content, one screenful at a time. */
@@ -68,7 +66,7 @@ export class ScrollWalk {
     let watching = false;
     for (let pause = FIRST_RETRY; ; pause *= 2) {
       const begunAt = now();
-      const triedAt = watching ? await this.readAtRest(stride).then(() => begunAt) : await this.step(stride);
+      const triedAt = watching ? await this.readAtRest(stride.settle).then(() => begunAt) : await this.step(stride);
       const room = await this.room(stride);
       if (signature(this.boxes) !== before) {
         this.movedAt = triedAt;
@@ -90,7 +88,7 @@ export class ScrollWalk {
     const { centre, distance } = planStroke(this.screen, this.view.nodes, stride);
     await scrollBy(this.phone, centre, stride.direction, distance, STEPS);
     const scrolledAt = now();
-    await this.readAtRest(stride);
+    await this.readAtRest(stride.settle);
     return scrolledAt;
   }
 
@@ -102,10 +100,10 @@ export class ScrollWalk {
     return nests ? null : this.phone.send("screen.room", list);
   }
 
-  private async readAtRest({ settle, skim }: Stride): Promise<void> {
+  private async readAtRest(timeout: number): Promise<void> {
     let last: string | undefined;
-    await poll(this.phone, { timeout: settle, interval: 0.25 }, async () => {
-      this.view = await readView(this.phone, MIN_CONFIDENCE, { skim });
+    await poll(this.phone, { timeout, interval: 0.25 }, async () => {
+      this.view = await readView(this.phone, MIN_CONFIDENCE);
       const previous = last;
       last = signature(this.boxes);
       // A driver that can settle gives its tree at rest.

@@ -187,7 +187,7 @@ export const OP_TABLE = [
 export const INNER_CALLS = [
   helper("phone_name", [], ""),
   helper("scroll_start", [], ""),
-  helper("scroll_on", [down, amount, settle, at, required("patience", "seconds"), optional("skim", "bool", false)], ""),
+  helper("scroll_on", [down, amount, settle, at, required("patience", "seconds")], ""),
 ] as const;
 
 /** Every helper, in the order of the reference. */

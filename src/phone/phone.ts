@@ -106,8 +106,6 @@ export interface PublicOps {
 export interface PrivateOps {
   /** The tree once the screen is at rest, or null when `timeout` passes first. */
   "screen.settle": Op<{ timeout: number }, UiNode[] | null>;
-  /** The tree after a scroll, for a caller that wants its labels and aims at nothing in it. */
-  "screen.skim": Op<None, UiNode[]>;
   /** Which ways the list with this frame can go on, as of the last read; null if the phone did not say. Asks it nothing. */
   "screen.room": Op<Frame, Room | null>;
   /** The package that `apps.launch` would start for a name; starts nothing. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { WalkPace } from "../../src/phone/android/resident/walk-pace.ts";
-import { awaitReadable, awaitRest, awaitSkimmable } from "../../src/phone/android/settle.ts";
+import { awaitReadable, awaitRest } from "../../src/phone/android/settle.ts";
 
 const row = (text, y) => ({
   text,
@@ -62,51 +62,4 @@ test("a walk's least time goes by the quickest of several, not by one that the a
   const least = (elapsedMs, nodeCount = 50) => pace.leastMs({ elapsedMs: `${elapsedMs}`, nodeCount: `${nodeCount}` });
   expect([900, 900, 100, 900, 900].map((ms) => least(ms))).toEqual([0, 0, 0, 0, 100]);
   expect([least(900, 10), pace.leastMs({})]).toEqual([20, 0]);
-});
-
-describe.concurrent("skimming a list", () => {
-  /** The ten rows from `top` on, moved by `shift`. */
-  const page = (top, shift = 0) => [
-    { ...row("", 450), h: 1000, depth: 0, scrollable: true },
-    ...Array.from({ length: 10 }, (_, at) => ({ ...row(`Row ${top + at}`, at * 100 + shift), depth: 1 })),
-  ];
-  const changed = (nodes, from, change) => nodes.map((node, at) => (at < from ? node : { ...node, ...change(node) }));
-
-  /** After a scroll from `page(0)`, the first read gives `first` and the later ones `atRest`. */
-  async function skim(first, atRest, prompt) {
-    let reads = 0;
-    const read = async () => ({ nodes: reads++ ? [...atRest] : first, keyboard: false });
-    const awaited = { before: page(0), until: performance.now() + 300 };
-    const skimmed = await awaitSkimmable({ read, awaited }, prompt);
-    expect(skimmed.once).toBe(reads === 1);
-    return skimmed;
-  }
-
-  test("takes one read only once the list has been seen to be ready at the first", async () => {
-    expect(await skim(page(8), page(8), false)).toEqual({ nodes: page(8), prompt: true, once: false });
-    expect(await skim(page(8), page(8), true)).toEqual({ nodes: page(8), prompt: true, once: true });
-  });
-
-  test("learns nothing from a pull that moves nothing", async () => {
-    expect(await skim(page(0), page(0), false)).toMatchObject({ prompt: false });
-  });
-
-  test.each([
-    ["snaps into place", page(8, 30)],
-    ["changes its labels late", changed(page(8), 3, ({ text }) => ({ text: `Number of ${text}` }))],
-  ])("does not trust a list that %s", async (_, first) => {
-    expect(await skim(first, page(8), false)).toEqual({ nodes: page(8), prompt: false, once: false });
-  });
-
-  test.each([
-    ["has one blank row", page(8).with(6, { ...page(8)[6], text: "" })],
-    ["has relabelled a row of the last screenful", page(8).with(2, { ...page(8)[2], text: "Renamed" })],
-    ["has placeholders", changed(page(8), 7, () => ({ text: "Loading" }))],
-    ["shows a spinner", [...page(8), { ...row("", 950), class: "ProgressBar", w: 100 }]],
-    ["moved while it was read", changed(page(8), 2, ({ y }) => ({ y: y - 7 }))],
-    ["shares no row with the last", page(12)],
-    ["has not moved yet", page(0)],
-  ])("waits for a trusted list after all, if it %s", async (_, first) => {
-    expect(await skim(first, page(8), true)).toEqual({ nodes: page(8), prompt: false, once: false });
-  });
 });

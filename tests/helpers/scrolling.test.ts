@@ -19,25 +19,14 @@ describe("on the virtual phone", () => {
     `);
   });
 
-  test("collecting labels reads most screenfuls once, but boxes are always confirmed", async () => {
-    const readsOnce = async (extract) => {
-      android.virtual.reset({ keepReader: true });
-      android.virtual.show("orders");
-      await android.run(`
-        found = scroll_collect(${extract}, amount=1, max_scrolls=12)["items"]
-        assert len(found) > 150 and found[1:] == [f"Order {n}" for n in range(1, len(found))], found
-      `);
-      return android.virtual.log.verbs.join(" ").includes("gesture snapshot-immediate focus gesture");
-    };
-    expect(await readsOnce("None")).toBe(true);
-    expect(await readsOnce(`lambda boxes: [box["text"] for box in boxes]`)).toBe(false);
-  });
-
-  test("an input after a screenful that was read once waits for a second read", async () => {
+  test("every screenful that is collected is confirmed by a second read", async () => {
     android.virtual.show("orders");
-    await android.run("scroll_collect(max_scrolls=4); back()");
-    const verbs = android.virtual.log.verbs.join(" ");
-    expect(verbs).toMatch(/gesture( snapshot-immediate){2,} focus input$/);
+    await android.run(`
+      found = scroll_collect(amount=1, max_scrolls=12)["items"]
+      assert len(found) > 150 and found[1:] == [f"Order {n}" for n in range(1, len(found))], found
+    `);
+    const confirmed = android.virtual.log.verbs.join(" ").match(/gesture( snapshot-immediate){2}/g);
+    expect(confirmed).toHaveLength(12);
   });
 
   test("collecting labels misses no row, whenever more of them load", async () => {
@@ -211,23 +200,4 @@ describe("a stroke", () => {
       }),
     );
   });
-});
-
-test("a skim meets the owner's rules as any read does", async () => {
-  const skimOf = (nodes, rules) => {
-    const phone = fakePhone({
-      tree: () => windowOf([{ text: "Row" }]),
-      "screen.skim": () => nodes,
-      "screen.settle": () => {},
-    });
-    return lend(phone, rules).call("scroll_on", { patience: 0, skim: true });
-  };
-  const bank = windowOf([{ text: "Balance" }], { package: "com.example.bank" });
-  const blocked = { ...bank[1], depth: 1 };
-  expect(await skimOf([...windowOf([{ text: "Next" }]), blocked], { blockedApps: ["com.example.bank"] })).toMatchObject(
-    [{ text: "Next" }],
-  );
-  const boxes = await skimOf(windowOf([{ text: "hunter2", password: true, editable: true }]));
-  expect(boxes).toHaveLength(1);
-  expect(boxes[0].text).not.toContain("hunter2");
 });

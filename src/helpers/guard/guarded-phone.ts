@@ -8,7 +8,7 @@ import { areaOf, contains } from "../geometry.ts";
 import { BlockedApps } from "./blocked-apps.ts";
 import { focusesPlainField, maskPasswords, refusePasswordTyping } from "./passwords.ts";
 import { RecentReads } from "./recent-reads.ts";
-import { givesNodes, isAimed, leavesScreenAlone, orients, pointsOf, type Request, typedBy } from "./requests.ts";
+import { isAimed, leavesScreenAlone, orients, pointsOf, type Request, typedBy } from "./requests.ts";
 
 /** The owner used the phone between a read and the input that was aimed by it. */
 class ScreenChanged extends HarnessError {
@@ -73,9 +73,9 @@ export class GuardedPhone {
     await this.blocked.checkAfter(request, result);
     if (orients(op) && !unseen) {
       this.pausesKnown = pauses;
-      this.basis = op === "tree" || op === "screen.skim" || op === "screen.text" ? { request, result } : undefined;
+      this.basis = op === "tree" || op === "screen.text" ? { request, result } : undefined;
     }
-    if (!givesNodes(op)) return result;
+    if (op !== "tree" && op !== "screen.settle") return result;
     return (result && maskPasswords(await this.blocked.hideIn(result as UiNode[]))) as OpResult<Name>;
   }
 

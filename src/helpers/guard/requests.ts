@@ -13,13 +13,9 @@ export function leavesScreenAlone(op: OpName): boolean {
   return QUERY.test(op);
 }
 
-export function givesNodes(op: OpName): boolean {
-  return op === "tree" || op === "screen.settle" || op === "screen.skim";
-}
-
 /** Whether the script knows after this op which screen it is on. */
 export function orients(op: OpName): boolean {
-  return /^(tree|screen\.(text|text_pixels|capture|skim)|apps\.launch|url\.open|nav\.home)$/.test(op);
+  return /^(tree|screen\.(text|text_pixels|capture)|apps\.launch|url\.open|nav\.home)$/.test(op);
 }
 
 /** Whether what the op does depends on what is on the screen. */

@@ -146,8 +146,7 @@ def _scroll_collect(
     items: dict[Any, Any] = {}
     fruitless = scrolls = 0
     stop = "max-scrolls"
-    screenfuls = _screenfuls(settle=settle, patience=settle * end_after / 3, skim=extract is None, **stride)
-    for scrolls, boxes in enumerate(screenfuls):
+    for scrolls, boxes in enumerate(_screenfuls(settle=settle, patience=settle * end_after / 3, **stride)):
         known = len(items)
         for item in () if boxes is None else (extract or _texts)(boxes):
             items.setdefault(key(item) if key else item, item)

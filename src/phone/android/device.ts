@@ -31,16 +31,6 @@ export interface DeviceOptions {
 
 type Handlers = { [Name in OpName]?: (call: Call, args: OpArgs<Name>) => Promise<OpResult<Name>> };
 
-/** The ops that can follow a skim as it is: the walk's own, and the reads that confirm for themselves. */
-const AFTER_A_SKIM: ReadonlySet<OpName> = new Set([
-  "input.scroll",
-  "screen.require",
-  "screen.room",
-  "screen.skim",
-  "screen.settle",
-  "tree",
-]);
-
 /** One Android phone. It outlives runs, so that the next one finds the reader warm and the last input remembered. */
 export class AndroidDevice {
   readonly #parts: Omit<Call, "signal">;
@@ -68,11 +58,10 @@ export class AndroidDevice {
       backend: "android",
       ops,
       send: (op, args, signal) =>
-        inTurn(async () => {
+        inTurn(() => {
           signal.throwIfAborted();
           const handler = this.#handlers[op];
           if (!handler) throw unsupported("android", op);
-          if (!AFTER_A_SKIM.has(op)) await screen.confirmSkim(signal);
           return handler({ ...this.#parts, signal }, args);
         }),
       release: () => inTurn(() => reader.release()),
@@ -92,7 +81,6 @@ function handlers({ link, describe, adbState }: DeviceOptions, apps: Apps): Hand
     "screen.bounds": screenBounds,
     "screen.require": screenBounds,
     "screen.settle": ({ screen, signal }, { timeout }) => screen.settle(timeout, signal),
-    "screen.skim": ({ screen, signal }) => screen.skim(signal),
     "screen.room": async ({ screen }, frame) => screen.roomOf(frame),
     "input.tap": tap,
     "input.press": (call, { duration, ...at }) => drag(call, at, at, duration),

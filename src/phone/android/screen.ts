@@ -6,15 +6,7 @@ import { extractHierarchy, type Hierarchy, parseHierarchy } from "./hierarchy.ts
 import type { Link } from "./link.ts";
 import type { Reader } from "./resident/reader.ts";
 import { WalkPace } from "./resident/walk-pace.ts";
-import {
-  type Awaited,
-  awaitReadable,
-  awaitRest,
-  awaitSkimmable,
-  type Skim,
-  type Snapshot,
-  type Watch,
-} from "./settle.ts";
+import { type Awaited, awaitReadable, awaitRest, type Snapshot, type Watch } from "./settle.ts";
 import { NeverIdle, stockDump } from "./stock-dump.ts";
 import { sizeAt } from "./window-state.ts";
 
@@ -35,8 +27,6 @@ export class Screen {
   readonly #pace = new WalkPace();
   #crowdedUntil = 0;
   #resting?: { nodes: UiNode[]; at: number };
-  /** Set if the last read was a skim. */
-  #skimmed?: Skim;
   #rooms?: Hierarchy["rooms"];
   /** Of the focused field, as of the reader's last read. */
   selection: Hierarchy["selection"];
@@ -57,24 +47,6 @@ export class Screen {
     const watched = await this.#watch(signal, awaitReadable);
     if (watched && hasEmptyWebView(watched) && (await this.reader.restartOnce())) return this.tree(signal);
     return this.#saw(watched ?? (await this.#dump(signal).catch(onceMore)));
-  }
-
-  /** As `tree` after a scroll, for a caller that aims at nothing in it. */
-  async skim(signal: AbortSignal): Promise<UiNode[]> {
-    const seen = await this.#watch(signal, (watch) => awaitSkimmable(watch, this.#skimmed?.prompt ?? false));
-    if (!seen || hasEmptyWebView(seen.nodes)) return this.tree(signal);
-    this.#saw(seen.nodes);
-    this.#skimmed = seen;
-    return seen.nodes;
-  }
-
-  /** A list that was read only once may still be gliding, which must not show in a picture or pass for an effect. */
-  async confirmSkim(signal: AbortSignal): Promise<void> {
-    if (!this.#skimmed?.once) return;
-    // If the phone is locked or gone, the op that follows says so.
-    const nodes = await this.#watch(signal, (watch) => awaitRest(watch, REACTION_MS)).catch(() => null);
-    if (nodes) this.#saw(nodes);
-    else this.forget();
   }
 
   async settle(timeout: number, signal: AbortSignal): Promise<UiNode[] | null> {
@@ -138,7 +110,6 @@ export class Screen {
 
   /** Between runs anyone may have used the phone. An input still awaited stays so. */
   forget(): void {
-    this.#skimmed = undefined;
     this.#resting = undefined;
   }
 
@@ -148,7 +119,6 @@ export class Screen {
 
   #saw(nodes: UiNode[]): UiNode[] {
     this.#awaited = undefined;
-    this.#skimmed = undefined;
     this.#resting = { nodes, at: performance.now() };
     return nodes;
   }
@@ -157,8 +127,7 @@ export class Screen {
   async #watch<Result>(signal: AbortSignal, wait: (watch: Watch) => Promise<Result>): Promise<Result | undefined> {
     if (!this.reader.usable || this.crowded) return void (await this.reader.stop());
     try {
-      const resting = this.#skimmed?.once ? undefined : this.#resting?.nodes;
-      return await wait({ read: () => this.#snapshot(signal), awaited: this.#awaited, resting });
+      return await wait({ read: () => this.#snapshot(signal), awaited: this.#awaited, resting: this.#resting?.nodes });
     } catch (error) {
       if (!(error instanceof ReaderFailed)) throw error;
       return void (await this.reader.stop());

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { HarnessError } from "../../errors.ts";
 import { isFocusedField, type UiNode } from "../phone.ts";
 import type { Hierarchy } from "./hierarchy.ts";
-import { runsOn } from "./list-change.ts";
 import { identical, looksUnfinished, reallyChanged, unmoved } from "./screen-change.ts";
 
 /** An input whose effect no read has shown yet. */
@@ -25,14 +24,6 @@ export interface Watch {
   awaited?: Awaited;
   /** The last screen seen at rest, if there has been no input since. */
   resting?: UiNode[];
-}
-
-export interface Skim {
-  nodes: UiNode[];
-  /** Whether the list was at rest, and filled in, as the finger lifted. */
-  prompt: boolean;
-  /** Whether no second read has agreed with it. */
-  once: boolean;
 }
 
 interface Sample {
@@ -64,30 +55,15 @@ export async function awaitRest(watch: Watch, timeoutMs: number): Promise<UiNode
 }
 
 /** As `awaitRest`, but a screen that never rests is read too, without the parts that a tap could miss. */
-export async function awaitReadable(watch: Watch, suffices?: (nodes: UiNode[]) => boolean): Promise<UiNode[]> {
-  const steady = (sample: Sample) => (suffices?.(sample.nodes) || sample.steady) && finished(sample);
+export async function awaitReadable(watch: Watch): Promise<UiNode[]> {
+  const steady = (sample: Sample) => finished(sample) && sample.steady;
   const overdue = (sample: Sample) => sample.current && sample.elapsedMs >= MOVING_MS && sample.previous.length > 0;
-  const last = await sampleUntil(watch, (sample) => steady(sample) || atRest(sample) || overdue(sample));
+  const last = await sampleUntil(watch, (sample) => atRest(sample) || steady(sample) || overdue(sample));
   if (atRest(last) || steady(last)) return last.nodes;
 
   const staying = unmoved(last.previous, last.nodes);
   if (staying.length >= last.nodes.length * 0.75) return staying;
   throw new HarnessError("The screen would not settle: its elements keep moving. Wait and retry, or use screenshot().");
-}
-
-/**
- * As `awaitReadable` after a scroll, for labels that nothing will be aimed at. The finger's rest was 100 ms of stillness,
- * so a list that was `prompt` last time, and whose rows run on from the last ones seen, is read once.
- */
-export async function awaitSkimmable(watch: Watch, prompt: boolean): Promise<Skim> {
-  const before = watch.awaited?.before ?? [];
-  let first: UiNode[] | undefined;
-  const nodes = await awaitReadable(watch, (nodes) => {
-    first ??= nodes;
-    return prompt && nodes === first && runsOn(before, nodes);
-  });
-  const once = !watch.resting && nodes === first;
-  return { nodes, once, prompt: identical(first ?? [], nodes) && runsOn(before, nodes) };
 }
 
 const finished = ({ current, nodes, elapsedMs }: Sample) =>
