@@ -34,6 +34,11 @@ export function settlesWithin(limitMs: number, promise: Promise<unknown>): Promi
   });
 }
 
+/** Until `performance.now()` has reached `at`. A timer alone can fire a millisecond early. */
+export async function sleepUntil(at: number): Promise<void> {
+  while (performance.now() < at) await sleep(at - performance.now());
+}
+
 /** Looks at least once, and gives the first value that is `done`, or the last one when the time is up. */
 export async function pollUntil<Value>(
   look: () => Value | Promise<Value>,

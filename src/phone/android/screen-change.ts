@@ -4,7 +4,7 @@ import { descendantsOf, type UiNode } from "../phone.ts";
 const TICKING_NODES = 3;
 
 export function identical(before: UiNode[], after: UiNode[]): boolean {
-  return JSON.stringify(before) === JSON.stringify(after);
+  return before === after || JSON.stringify(before) === JSON.stringify(after);
 }
 
 /** Whether two reads differ by more than a screen does on its own, or in passing as a button is pressed. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { HarnessError } from "../../errors.ts";
 import type { Frame, Point, Room, UiNode } from "../phone.ts";
 import { type Display, SYSTEM_UI } from "./display.ts";
@@ -8,7 +9,7 @@ import type { Reader } from "./resident/reader.ts";
 import { WalkPace } from "./resident/walk-pace.ts";
 import { type Awaited, awaitReadable, awaitRest, type Snapshot, type Watch } from "./settle.ts";
 import { NeverIdle, stockDump } from "./stock-dump.ts";
-import { sizeAt } from "./window-state.ts";
+import { type Size, sizeAt } from "./window-state.ts";
 
 /** How long an app may take to show an input's effect. The stock dump allows the same. */
 const REACTION_MS = 1000;
@@ -28,6 +29,7 @@ export class Screen {
   #crowdedUntil = 0;
   #resting?: { nodes: UiNode[]; at: number };
   #rooms?: Hierarchy["rooms"];
+  #parsed?: { xml: string; size: Size; hierarchy: Hierarchy };
   /** Of the focused field, as of the reader's last read. */
   selection: Hierarchy["selection"];
 
@@ -111,6 +113,7 @@ export class Screen {
   /** Between runs anyone may have used the phone. An input still awaited stays so. */
   forget(): void {
     this.#resting = undefined;
+    this.#parsed = undefined;
   }
 
   #baseline(): UiNode[] | undefined {
@@ -147,7 +150,7 @@ export class Screen {
       const size = displayWidth
         ? { w: Number(displayWidth), h: Number(displayHeight) }
         : await this.display.size(signal);
-      const hierarchy = parseHierarchy(extractHierarchy(reply.body) ?? "", size);
+      const hierarchy = this.#parse(reply.body, size);
       const { nodes } = hierarchy;
       if (state.woke || (await this.#wasDark(nodes, signal)) || nodes.length === 0) continue;
       if (displayWidth) this.display.sawSize(size);
@@ -156,6 +159,14 @@ export class Screen {
       return { ...hierarchy, leastWalkMs: this.#pace.leastMs(reply.headers) };
     }
     throw new ReaderFailed();
+  }
+
+  /** The read that confirms a screen repeats the one before it, and the script is waiting on it. */
+  #parse(xml: string, size: Size): Hierarchy {
+    if (this.#parsed?.xml !== xml || !isDeepStrictEqual(this.#parsed.size, size)) {
+      this.#parsed = { xml, size, hierarchy: parseHierarchy(extractHierarchy(xml) ?? "", size) };
+    }
+    return this.#parsed.hierarchy;
   }
 
   async #dump(signal: AbortSignal): Promise<UiNode[]> {

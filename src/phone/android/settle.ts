@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { HarnessError } from "../../errors.ts";
+import { sleepUntil } from "../../time.ts";
 import { isFocusedField, type UiNode } from "../phone.ts";
 import type { Hierarchy } from "./hierarchy.ts";
 import { identical, looksUnfinished, reallyChanged, unmoved } from "./screen-change.ts";
@@ -99,7 +99,7 @@ async function sampleUntil({ read, awaited, resting }: Watch, done: (sample: Sam
     // A read halfway finds the end of an animation sooner, if it is quick enough not to hold up the one that counts.
     const fitsBetween = 2 * (answered - asked) < stillAt - asked;
     const next = fitsBetween ? (asked + stillAt) / 2 : stillAt;
-    await sleep(current && !sample.still ? Math.max(0, Math.ceil(next - answered)) + 1 : POLL_MS);
+    await sleepUntil(current && !sample.still ? next : answered + POLL_MS);
   }
 }
 
