@@ -89,7 +89,8 @@ describe.each(ROUTES)("input with $route", ({ reader }) => {
       await type(text);
       await virtual.settled();
       expect(virtual.value("notes.draft")).toBe(text);
-      expect(virtual.log.commands.filter(([name]) => !/^(dumpsys|grep|echo|input|getprop)$/.test(name))).toEqual([]);
+      const ours = /^(sh$|(dumpsys|grep|echo|input|getprop) )/;
+      expect(virtual.log.commands.filter((words) => !ours.test(words.join(" ")))).toEqual([]);
     },
   );
 

@@ -38,8 +38,8 @@ export class AndroidDevice {
 
   constructor(options: DeviceOptions) {
     const { link } = options;
-    const display = new Display(link);
     const reader = new Reader(link, options.readerWanted, options.readerIdleMs);
+    const display = new Display(reader.shells);
     this.#parts = { link, display, reader, screen: new Screen(link, display, reader) };
     this.#handlers = handlers(options, new Apps());
   }

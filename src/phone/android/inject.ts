@@ -77,8 +77,8 @@ async function runGuarded(call: Call, command: string, seconds: number): Promise
   return output.includes(PASSED) ? { output: output.replace(PASSED, ""), exitCode } : undefined;
 }
 
-function runOnce({ link, signal }: Call, line: string, seconds: number): Promise<Outcome> {
-  return shell(link, line, { signal, finish: true, seconds: INPUT_SECONDS + seconds }).catch((error) =>
+function runOnce({ reader, signal }: Call, line: string, seconds: number): Promise<Outcome> {
+  return shell(reader.shells, line, { signal, finish: true, seconds: INPUT_SECONDS + seconds }).catch((error) =>
     error instanceof LinkError && error.sent ? unknownOutcome(error, signal) : Promise.reject(error),
   );
 }

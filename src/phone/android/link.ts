@@ -39,15 +39,12 @@ export async function converse<Result>(
         cut.throwIfAborted();
         sent = true;
       });
-      const close = async () => await socket.close();
-      // A connection that has died cannot be closed any further.
-      const hangUp = () => void close().catch(() => {});
-      cut.addEventListener("abort", hangUp);
+      cut.addEventListener("abort", () => hangUp(socket));
       try {
         cut.throwIfAborted();
         return await talk(socket);
       } finally {
-        hangUp();
+        hangUp(socket);
       }
     });
   } catch (error) {
@@ -58,15 +55,23 @@ export async function converse<Result>(
 
 /** Sends `request`, if there is one, and reads until the other side closes. */
 export async function exchange(socket: AdbSocket, request?: Uint8Array): Promise<Buffer> {
-  // When the write fails, the reply, or the lack of one, says why.
-  if (request)
-    socket.writable
-      .getWriter()
-      .write(request)
-      .catch(() => {});
+  if (request) send(socket, request);
   const chunks: Uint8Array[] = [];
   for await (const chunk of socket.readable) chunks.push(chunk);
   return Buffer.concat(chunks);
+}
+
+/** When the write fails, the reply, or the lack of one, says why. */
+export function send(socket: AdbSocket, request: Uint8Array): void {
+  socket.writable
+    .getWriter()
+    .write(request)
+    .catch(() => {});
+}
+
+/** A connection that has died cannot be closed any further. */
+export function hangUp(socket: AdbSocket): void {
+  Promise.resolve(socket.close()).catch(() => {});
 }
 
 function lostContact(link: Link, cause: unknown): LinkError {

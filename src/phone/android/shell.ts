@@ -10,6 +10,8 @@ export interface ShellResult {
   exitCode: number;
 }
 
+export const SHELL_SERVICE = "shell,v2,raw:";
+
 const USUAL_SECONDS = 20;
 const FRAME_HEADER = 5;
 const CLOSE_STDIN = Uint8Array.of(AdbShellProtocolId.CloseStdin, 0, 0, 0, 0);
@@ -23,9 +25,16 @@ export function shell(
   command: string,
   { closeStdin, ...limits }: Partial<Limits> & { closeStdin?: boolean } = {},
 ): Promise<ShellResult> {
-  return converse(link, `shell,v2,raw:${command}`, { seconds: USUAL_SECONDS, ...limits }, async (socket) =>
+  return converse(link, SHELL_SERVICE + command, { seconds: USUAL_SECONDS, ...limits }, async (socket) =>
     parseFrames(await exchange(socket, closeStdin ? CLOSE_STDIN : undefined)),
   );
+}
+
+/** All of a command's input, in one frame: adbd passes on none of a frame that is cut short. */
+export function wholeInput(text: string): Uint8Array {
+  const header = Buffer.of(AdbShellProtocolId.Stdin, 0, 0, 0, 0);
+  header.writeUInt32LE(Buffer.byteLength(text), 1);
+  return Buffer.concat([header, Buffer.from(text), CLOSE_STDIN]);
 }
 
 /** A phone's complaint, short and safe enough to quote in a message. */

@@ -60,17 +60,19 @@ async function serveFramed(stream: Stream, run: Run, hasTerminal: boolean, crlf:
   const stdout: Sink = (data) => writeFrame(FRAME.stdout, encode(data, crlf));
   const stderr: Sink = (data) => writeFrame(FRAME.stderr, encode(data, crlf));
   const stdin = new ByteQueue();
-  void readFrames(stream.input, stdin);
+  void readFrames(stream, stdin);
   const terminal = hasTerminal && { tty: stdout, stderr: stdout };
   const status = await run({ stdin, stdout, stderr, hangUp: stream.closed, ...terminal });
   writeFrame(FRAME.exit, Buffer.from([status]));
 }
 
-async function readFrames(frames: ByteQueue, stdin: ByteQueue): Promise<void> {
+async function readFrames({ input: frames, conditions }: Stream, stdin: ByteQueue): Promise<void> {
   for (;;) {
     const header = await frames.read(5);
     if (header.length < 5 || header[0] === FRAME.closeStdin) return stdin.end();
     const bytes = await frames.read(header.readUInt32LE(1));
+    // Input for a shell that is open already has as far to go as a request to open one.
+    await conditions.spend("roundTrip");
     if (header[0] === FRAME.stdin) stdin.push(bytes);
   }
 }

@@ -13,7 +13,7 @@ export class Stream {
   constructor(
     private readonly send: (command: string, payload?: Buffer) => void,
     private readonly maxPayload: number,
-    private readonly conditions: Conditions,
+    readonly conditions: Conditions,
   ) {}
 
   receive(command: string, payload: Buffer): void {

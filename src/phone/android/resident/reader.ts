@@ -39,6 +39,11 @@ export class Reader {
     return this.usable && this.#session?.alive === true;
   }
 
+  /** For our own commands. While the reader runs, they need not wait for a shell to start. */
+  get shells(): Link {
+    return { id: this.link.id, open: (...request) => (this.#session?.shells ?? this.link).open(...request) };
+  }
+
   get whyOff(): string {
     return (
       (this.wanted() && this.#failure?.reason) ||

@@ -3,8 +3,9 @@ import pLimit from "p-limit";
 import { HarnessError } from "../../../errors.ts";
 import { within } from "../../../time.ts";
 import { converse, exchange, type Link } from "../link.ts";
-import { excerpt, shell } from "../shell.ts";
+import { excerpt, SHELL_SERVICE, shell } from "../shell.ts";
 import { READER_APK, STOP_READER } from "./apk.ts";
+import { WaitingShells } from "./waiting-shells.ts";
 
 export interface Reply {
   headers: Record<string, string | undefined>;
@@ -29,18 +30,21 @@ const QUIT_SECONDS = 3;
 /** One life of the reader on the phone, which lasts as long as the shell stream that started it. */
 export class Session {
   alive = true;
+  readonly shells: WaitingShells;
   readonly #port = randomInt(20_000, 60_000);
   readonly #hangUp = new AbortController();
   /** It serves one connection at a time. */
   readonly #inTurn = pLimit(1);
   #ended: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly link: Link) {}
+  constructor(private readonly link: Link) {
+    this.shells = new WaitingShells(link);
+  }
 
   async start(): Promise<void> {
     // The first stop clears a leftover. The trap is for a host that is killed: adbd then hangs up on this shell.
     const instrument = `am instrument -w ${OPTIONS} -e sessionPort ${this.#port} ${READER_APK.packageName}/.SnapshotInstrumentation`;
-    const service = `shell,v2,raw:${STOP_READER}; trap '${STOP_READER}' HUP; ${instrument} & wait`;
+    const service = `${SHELL_SERVICE}${STOP_READER}; trap '${STOP_READER}' HUP; ${instrument} & wait`;
     let status = "";
     const ready = new Promise<void>((resolve) => {
       const forever = { seconds: Number.POSITIVE_INFINITY, signal: this.#hangUp.signal };
@@ -53,12 +57,13 @@ export class Session {
         .catch(() => {})
         .finally(() => {
           this.alive = false;
+          this.shells.stop();
           resolve();
         });
     });
     await within({ seconds: START_SECONDS }, () => ready).catch(() => {});
     const verbs = /sessionCommands=([\w,-]*)/.exec(status)?.[1]?.split(",") ?? [];
-    if (this.alive && NEEDED_VERBS.every((verb) => verbs.includes(verb))) return;
+    if (this.alive && NEEDED_VERBS.every((verb) => verbs.includes(verb))) return this.shells.start();
     await this.stop();
     throw new HarnessError(`it did not start (${excerpt(status.replace(/\p{Cc}/gu, " "))})`);
   }
