@@ -106,6 +106,19 @@ describePhone("the resident reader", (rig) => {
     expect(rig.phone.log.inputs).toMatchObject([{ kind: "long-press", hit: "Trip ideas" }]);
   });
 
+  test.each([
+    [39, true],
+    [40, false],
+  ])("a quick stroke with %i ms of silence before its last move flings: %s", async (silence, flings) => {
+    await start();
+    rig.phone.show("orders");
+    const stroke = [1800, 1500, 1200, 879].map((y, frame) => ({ offsetMs: frame * 16, x: 500, y }));
+    const durationMs = 48 + silence;
+    const pointers = [{ pointerId: 0, samples: [...stroke, { ...stroke.at(-1), offsetMs: durationMs }] }];
+    await ask("gesture", { protocol: "android-touch-plan-v1", kind: "swipe", durationMs, pointers });
+    expect(rig.phone.screen().labels[1] !== "Order 7").toBe(flings);
+  });
+
   test("a silent connection holds up the next", async () => {
     const { log } = rig.phone;
     const opened = () => log.services.filter((name) => name === "tcp:7100").length;

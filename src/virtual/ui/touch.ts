@@ -77,6 +77,8 @@ export class Touch {
   move(sample: Sample): void {
     const { ui, down, page } = this;
     let distance = this.last.y - sample.y;
+    // VelocityTracker.addMovement takes so long a silence for a stop, and forgets what came before it.
+    if (sample.at - this.last.at >= POINTER_STOPPED_MS) this.samples.length = 0;
     this.samples.push(sample);
     if (!this.dragging) {
       if (Math.hypot(sample.x - down.x, sample.y - down.y) <= TOUCH_SLOP) return;
