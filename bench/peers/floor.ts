@@ -25,8 +25,8 @@ interface Route {
   scroll(from: Point, to: Point): Promise<unknown>;
 }
 
-/** Android judges a fling by the last 100 ms. */
-const LEAST_REST_MS = 100;
+/** After so long Android takes a finger to have stopped. */
+const LEAST_REST_MS = 40;
 
 export async function floor({ phone, env, folder }: Target, resident: boolean): Promise<Contender> {
   const address = `127.0.0.1:${env.ANDROID_ADB_SERVER_PORT}`;
@@ -40,6 +40,8 @@ export async function floor({ phone, env, folder }: Target, resident: boolean): 
       await session.start();
     },
     async perform(task) {
+      // As if a shell were always waiting for its command.
+      phone.timing.shell = 0;
       // The dump is the quicker read of so many nodes.
       if (task === "crowd") await session?.stop();
       const route = session?.alive ? readerRoute(session, phone) : stockRoute(link);

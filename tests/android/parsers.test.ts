@@ -137,12 +137,12 @@ describe("the reader's protocol", () => {
       const [{ samples }] = touchPlan({ x: 0, y: 0 }, { x: 0, y: 1800 }, 96, hold).payload.pointers;
       return samples.slice(1).map(({ y }, index) => y - samples[index].y);
     };
-    const scroll = moves(112).filter(Boolean);
+    const scroll = moves(64).filter(Boolean);
     for (const end of [scroll[0], scroll.at(-1)]) expect(end > 21 && end < 90).toBe(true);
     expect(moves(0)).toEqual(Array(6).fill(300));
   });
 
-  test("a touch plan runs from start to end in rising steps of at most a frame", () => {
+  test("a touch plan moves in rising steps of at most a frame, and rests in one silence", () => {
     const point = fc.record({ x: fc.nat(2000), y: fc.nat(2000) });
     fc.assert(
       fc.property(point, point, fc.integer({ min: 1, max: 900 }), fc.nat(200), (from, to, move, hold) => {
@@ -152,6 +152,7 @@ describe("the reader's protocol", () => {
           { offsetMs: move + hold, ...to },
         ]);
         const steps = samples.slice(1).map((sample, index) => sample.offsetMs - samples[index].offsetMs);
+        if (hold) expect([steps.pop(), samples.at(-2)]).toEqual([hold, { offsetMs: move, ...to }]);
         expect(steps.filter((step) => step < 1 || step > 16)).toEqual([]);
       }),
     );

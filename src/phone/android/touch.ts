@@ -12,8 +12,11 @@ const SLOP = 48;
 /** `input swipe` moves only in the time that is left once the finger is down, so a shorter one could be a tap. */
 const SHORTEST_SWIPE_MS = 100;
 const SCROLL_MOVE_MS = 96;
-/** Android judges a fling by the last 100 ms. */
-const SCROLL_HOLD_MS = 112;
+/**
+ * Views, Compose, Flutter and Chrome all forget a finger's speed after 40 ms with no event. Android may put one of its
+ * own 8 ms after the last move, and the reader stamps each with its planned time, so lateness cannot close the gap.
+ */
+const SCROLL_HOLD_MS = 64;
 /** A list follows the finger, so its movement shows at once if it shows at all. */
 const SCROLL_REACTION_MS = 300;
 /** Before Android 12 each `input` starts a Java process, and a touch made of several would be a long press. */

@@ -3,15 +3,16 @@ import type { ReaderRequest } from "./session.ts";
 
 const FRAME_MS = 16;
 
-/** One finger that moves in a line and may then rest. The reader interpolates nothing, so there is a sample a frame. */
+/** One finger that moves in a line, with a sample a frame since the reader interpolates none. A rest is a silence. */
 export function touchPlan(from: Point, to: Point, moveMs: number, holdMs = 0): ReaderRequest {
   const durationMs = moveMs + holdMs;
-  const samples = Array.from({ length: Math.ceil(durationMs / FRAME_MS) + 1 }, (_, frame) => {
-    const offsetMs = Math.min(frame * FRAME_MS, durationMs);
-    const share = Math.min(1, offsetMs / moveMs);
+  const samples = Array.from({ length: Math.ceil(moveMs / FRAME_MS) + 1 }, (_, frame) => {
+    const offsetMs = Math.min(frame * FRAME_MS, moveMs);
+    const share = offsetMs / moveMs;
     const along = (start: number, end: number) => Math.round(start + (end - start) * (holdMs ? eased(share) : share));
     return { offsetMs, x: along(from.x, to.x), y: along(from.y, to.y) };
   });
+  if (holdMs) samples.push({ offsetMs: durationMs, ...to });
   const payload = {
     protocol: "android-touch-plan-v1",
     kind: "swipe",
