@@ -19,8 +19,10 @@ async function walk(seed) {
   let nodes = [];
   let trials = 0;
   for (const [move, pick] of fc.sample(fc.tuple(fc.nat(9), fc.nat()), { seed, numRuns: TRIALS_EACH, unbiased: true })) {
+    // The phone names a row that was hit by its title, which may be out of view above its summary.
+    const titles = (node) => node.text && node.id !== "android:id/summary" && node.h > 30;
     const rows = nodes.filter(
-      (node, index) => node.text && nodes[index - 1]?.clickable && nodes[index - 1].depth < node.depth && node.h > 30,
+      (node, index) => titles(node) && nodes[index - 1]?.clickable && nodes[index - 1].depth < node.depth,
     );
     const row = rows[pick % rows.length];
     if (move === 0 || nodes[0]?.package.includes("launcher") !== false) await open(APPS[pick % APPS.length]);
