@@ -38,6 +38,7 @@ export async function floor({ phone, env, folder }: Target, resident: boolean): 
       if (!resident || session?.alive) return;
       session = new Session(link);
       await session.start();
+      session.shells.stop();
     },
     async perform(task) {
       // As if a shell were always waiting for its command.
