@@ -109,6 +109,16 @@ describe.each(ROUTES)("input with $route", ({ reader }) => {
     expect(virtual.value("notes.draft")).toBe("100%sure");
   });
 
+  test("replacing clears a password field that reports no text", async () => {
+    const { virtual, send, find } = await drive({ reader });
+    virtual.show("account", { "account.password": "old secret" });
+    await send("input.tap", await find("•".repeat(10)));
+    const field = { ...(await find("•".repeat(10))), text: "" };
+    await send("input.replace", { field, s: "new" });
+    await virtual.settled();
+    expect(virtual.value("account.password")).toBe("new");
+  });
+
   test.each(["ok\u0000", "ok\u001b", "ok\ud83d", "好\b", "x".repeat(10_001)])(
     "text that cannot arrive is refused whole (%#)",
     async (text) => {

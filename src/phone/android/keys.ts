@@ -4,7 +4,7 @@ import type { Call } from "./call.ts";
 import { inject } from "./inject.ts";
 
 /** Android's `KeyEvent` codes. */
-export const KEY = { enter: 66, delete: 67, forwardDelete: 112, moveEnd: 123, power: 26 };
+export const KEY = { enter: 66, delete: 67, forwardDelete: 112, moveHome: 122, moveEnd: 123, power: 26 };
 
 const NAMED_KEYS = {
   enter: KEY.enter,

@@ -43,13 +43,19 @@ export async function replaceText(call: Call, field: UiNode, typed: string): Pro
   if (text === field.text && !field.password && call.reader.running) return;
   if (!field.password && (await fill(call, field, text))) return;
 
-  // End stops at the end of the caret's line, so there may still be text on both sides.
-  const times = (code: number) => Array<number>(field.text.length).fill(code);
-  const clearing = field.text ? [KEY.moveEnd, ...times(KEY.forwardDelete), ...times(KEY.delete)] : [];
+  const clearing = clearingKeys(field);
   for (let at = 0; at < clearing.length; at += KEYS_PER_COMMAND) {
     await inject(call, { stock: `input keyevent ${clearing.slice(at, at + KEYS_PER_COMMAND).join(" ")}` });
   }
   await sendKeys(call, text);
+}
+
+function clearingKeys({ text, password }: UiNode): number[] {
+  const times = (code: number, count = text.length) => Array<number>(count).fill(code);
+  // End stops at the end of the caret's line, so there may still be text on both sides.
+  if (text) return [KEY.moveEnd, ...times(KEY.forwardDelete), ...times(KEY.delete)];
+  // A password field may hide that it has text. A Backspace too many would reach into the box before it, in a PIN.
+  return password ? [KEY.moveHome, ...times(KEY.forwardDelete, KEYS_PER_COMMAND - 1)] : [];
 }
 
 /** The reader finds the field before it taps, and gives the text to that one wherever the focus goes. */
